@@ -1,7 +1,11 @@
+# Debian's Abseil includes <ciso646>, which answers with a #warning even in a system header.
+set(HARMONIUM_QUIET_ABSEIL -Wno-cpp)
+
 # Gives a target of ours its include path and warnings.
 function(harmonium_configure target)
   target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
-  target_compile_features(${target} PUBLIC cxx_std_20)
+  target_compile_options(${target} PUBLIC ${HARMONIUM_QUIET_ABSEIL})
+  target_compile_features(${target} PUBLIC cxx_std_23)
   target_compile_definitions(${target} PRIVATE HARMONIUM_VERSION="${PROJECT_VERSION}")
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wno-missing-field-initializers
                          $<$<BOOL:${HARMONIUM_WERROR}>:-Werror>)
@@ -40,4 +44,5 @@ function(harmonium_stubs name root stem messages)
             --plugin=protoc-gen-grpc=$<TARGET_FILE:gRPC::grpc_cpp_plugin> ${root}/${stem}.proto)
   add_library(harmonium_${name} STATIC ${out}/${stem}.grpc.pb.cc)
   target_link_libraries(harmonium_${name} PUBLIC ${messages} gRPC::grpc++)
+  target_compile_options(harmonium_${name} PUBLIC ${HARMONIUM_QUIET_ABSEIL})
 endfunction()

@@ -4,7 +4,7 @@ endforeach()
 
 harmonium_library(convert convert harmonium_formats harmonium_store_messages)
 harmonium_library(jobs jobs harmonium_anneal Threads::Threads)
-harmonium_library(store store harmonium_base PostgreSQL::PostgreSQL SQLite::SQLite3)
+harmonium_library(store store harmonium_base PostgreSQL::PostgreSQL SQLite3::SQLite3)
 harmonium_library(telemetry telemetry absl::statusor protobuf::libprotobuf prometheus-cpp::pull
                   spdlog::spdlog)
 harmonium_library(durable durable harmonium_convert harmonium_jobs harmonium_store

@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(harmonium_example LANGUAGES C CXX)
 
 # With -DHARMONIUM_GIT=URL it builds Harmonium too. Otherwise it uses an installed one.
