@@ -36,7 +36,6 @@ absl::Status LinearForm::Bind(const Scope& scope, const char* field) {
     return Invalid(field, ": has ", coefficients_.size(), " entries, but there are ", scope.size(),
                    " terms");
   }
-  double magnitude = 0;
   for (size_t k = 0; k < scope.size(); ++k) {
     const double size = std::abs(coefficients_[k]);
     if (!std::isfinite(size)) return Invalid(field, "[", k, "]: is not a finite number");
@@ -46,12 +45,11 @@ absl::Status LinearForm::Bind(const Scope& scope, const char* field) {
       return Invalid("over[", k, "]: ", scope.variables.Describe(scope.variable(k)),
                      " has labels, so a sum needs a test of it");
     }
-    magnitude += size * (is_test ? 1 : static_cast<double>(std::max(-domain.least, domain.most)));
-    whole_ = whole_ && size == std::floor(size);
-    largest_coefficient_ = std::max(largest_coefficient_, size);
+    magnitude_ += size * (is_test ? 1 : static_cast<double>(std::max(-domain.least, domain.most)));
+    whole_ = whole_ && IsWhole(size);
   }
   // Differences of two sums must be exact as well.
-  if (magnitude >= 0x1p52) {
+  if (magnitude_ >= 0x1p52) {
     return Invalid(field, ": the terms could add up to 2^52 or more, where sums are not exact");
   }
   Normalize(scope);
@@ -91,15 +89,22 @@ void LinearForm::Normalize(const Scope& scope) {
   std::erase_if(addends_, [](const Addend& addend) { return addend.coefficient == 0; });
 }
 
-double LinearForm::Sum(const Scope& scope, const Values& values) const {
-  double sum = 0;
+LinearForm::Parts LinearForm::SumInParts(const Scope& scope, const Values& values) const {
+  Parts parts;
   for (size_t k = 0; k < scope.size(); ++k) {
     const Term& term = scope.terms[k];
-    sum += coefficients_[k] * (term.test == Term::kItself
-                                   ? static_cast<double>(scope.MeaningIn(values, k))
-                                   : static_cast<double>(term.HoldsFor(values[term.variable])));
+    const double product =
+        coefficients_[k] * (term.test == Term::kItself
+                                ? static_cast<double>(scope.MeaningIn(values, k))
+                                : static_cast<double>(term.HoldsFor(values[term.variable])));
+    if (whole_ || IsWhole(coefficients_[k])) {
+      parts.whole += product;
+    } else {
+      parts.fractional += product;
+      parts.fractional_size += std::abs(product);
+    }
   }
-  return sum;
+  return parts;
 }
 
 double LinearForm::At(std::span<const Addend> addends, const Domain& domain, int32_t value) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <utility>
 #include <vector>
 
@@ -8,6 +9,12 @@
 
 namespace harmonium::constraints {
 
+// By a cast, because floor is a library call on a baseline x86-64.
+inline bool IsWhole(double number) {
+  return !(std::abs(number) < 0x1p52) ||
+         static_cast<double>(static_cast<int64_t>(number)) == number;
+}
+
 // A weighted sum of a scope's terms: as given, and as a constant plus addends sorted by variable.
 class LinearForm {
  public:
@@ -15,13 +22,25 @@ class LinearForm {
   explicit LinearForm(std::vector<double> coefficients) : coefficients_(std::move(coefficients)) {}
 
   absl::Status Bind(const Scope& scope, const char* field);
-  double Sum(const Scope& scope, const Values& values) const;
+
+  // A sum, split by whether its terms' coefficients are whole. Only the other terms are rounded.
+  struct Parts {
+    double whole = 0;
+    double fractional = 0;
+    double fractional_size = 0;  // Of those terms, whatever their signs.
+  };
+  Parts SumInParts(const Scope& scope, const Values& values) const;
+  double Sum(const Scope& scope, const Values& values) const {
+    const Parts parts = SumInParts(scope, values);
+    return parts.whole + parts.fractional;
+  }
 
   double constant() const { return constant_; }
   const std::vector<Addend>& addends() const { return addends_; }
   Interval bounds() const { return bounds_; }
   bool whole() const { return whole_; }
-  double largest_coefficient() const { return largest_coefficient_; }
+  const std::vector<double>& coefficients() const { return coefficients_; }
+  double magnitude() const { return magnitude_; }  // The terms' sizes never add up to more.
 
   // Calls visit(variable, its addends) for each variable.
   template <typename Visit>
@@ -43,7 +62,7 @@ class LinearForm {
   double constant_ = 0;
   Interval bounds_;
   bool whole_ = true;
-  double largest_coefficient_ = 0;
+  double magnitude_ = 0;
 };
 
 }  // namespace harmonium::constraints

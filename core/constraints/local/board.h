@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <limits>
 #include <vector>
 
 #include "core/base/index_set.h"
@@ -76,7 +78,11 @@ class Ledger {
   const std::vector<uint32_t>& hard() const { return hard_; }
   const std::vector<uint32_t>& soft() const { return soft_; }
   const IndexSet& broken() const { return broken_; }  // Of the hard entries.
-  double violation() const { return violation_; }
+
+  // A tiny breach may be lost in the running total beside a large one, and must still count.
+  double violation() const {
+    return broken_.empty() ? 0 : std::max(violation_, std::numeric_limits<double>::min());
+  }
   double penalty() const { return penalty_; }
 
  private:

@@ -33,7 +33,8 @@ bool Followers::ListCauses(uint32_t variable, int32_t forced, const State& state
     const double base =
         row.sum - at(own, board.now[variable]) - at(other, board.now[other.variable]);
     const auto breaks = [&](int32_t value, bool test) {
-      return row.band.Excess(base + at(own, value) + (test ? other.coefficient : 0)) > 0;
+      return row.band.Excess(base + at(own, value) + (test ? other.coefficient : 0)) >
+             row.band.doubt;
     };
     if (breaks(forced, true) || breaks(forced, false)) return false;
     for (const bool test : {true, false}) {

@@ -3,6 +3,12 @@
 #include <cmath>
 
 namespace harmonium::constraints {
+namespace {
+
+// A running sum of fractions drifts, so it is added up afresh after this many changes.
+constexpr uint32_t kCommitsPerRefresh = 256;
+
+}  // namespace
 
 void Sums::Add(std::span<const Addend> addends, const Band& band, double weight, Board& board) {
   const auto first = static_cast<uint32_t>(addends_.size());
@@ -20,7 +26,7 @@ void Sums::Add(std::span<const Addend> addends, const Band& band, double weight,
     reach.least += addend.is_test ? std::min(0.0, addend.coefficient) - now : -kInfinity;
     reach.most += addend.is_test ? std::max(0.0, addend.coefficient) - now : kInfinity;
   }
-  if (sum + reach.least >= band.least && sum + reach.most <= band.most) {
+  if (sum + reach.least >= band.least + band.doubt && sum + reach.most <= band.most - band.doubt) {
     addends_.resize(first);  // No move can break it.
     return;
   }
@@ -28,6 +34,38 @@ void Sums::Add(std::span<const Addend> addends, const Band& band, double weight,
   const uint32_t entry =
       board.ledger.Open(Tracker::kSums, rows_.size(), weight, band.Excess(sum), unit);
   rows_.push_back({sum, 0, band, entry, first});
+}
+
+void Sums::AddRounded(std::span<const Addend> addends, Band band, double weight, Board& board,
+                      const Rule& rule, const Scope& scope) {
+  // The band's doubt covers one whole summation, and no change drifts by more than that.
+  band.doubt *= 1 + kCommitsPerRefresh;
+  const auto index = static_cast<uint32_t>(rows_.size());
+  Add(addends, band, weight, board);
+  if (rows_.size() == index) return;
+  rounded_.resize(rows_.size());
+  rounded_[index] = {&rule, scope.terms, rows_[index].sum - SumOf(index, board, board.now)};
+  Delta ignored;
+  board.ledger.Post<true>(rows_[index].entry, rule.Amount(scope, board.now), ignored);
+}
+
+double Sums::SumOf(uint32_t row, const Board& board, const Values& values) const {
+  double sum = 0;
+  for (const Addend& addend : AddendsOf(row))
+    sum += addend.At(board.variables[addend.variable], values[addend.variable]);
+  return sum;
+}
+
+double Sums::RoundedAmount(uint32_t index, double sum, bool commit, Board& board) {
+  Row& row = rows_[index];
+  Rounded& rounded = rounded_[index];
+  if (commit && ++rounded.commits % kCommitsPerRefresh == 0)
+    row.sum = rounded.settled + SumOf(index, board, board.next);
+  const double excess = std::max(row.band.least - sum, sum - row.band.most);
+  if (std::abs(excess) > row.band.doubt) return std::max(excess, 0.0);
+  const Scope scope{board.variables, rounded.terms};
+  board.ticks += rounded.rule->cost(scope);
+  return rounded.rule->Amount(scope, board.next);
 }
 
 void Sums::AddClause(std::span<const Term> tests, double weight, Board& board) {

@@ -6,6 +6,7 @@
 
 #include "core/base/grouped.h"
 #include "core/constraints/local/board.h"
+#include "core/constraints/rule.h"
 
 namespace harmonium::constraints {
 
@@ -24,14 +25,11 @@ struct Addend {
 
 // The band that a sum should lie in.
 struct Band {
-  double Excess(double sum) const {
-    const double excess = std::max(least - sum, sum - most);
-    return excess > slack ? excess : 0;
-  }
+  double Excess(double sum) const { return std::max({least - sum, sum - most, 0.0}); }
 
   double least = -kInfinity;
   double most = kInfinity;
-  double slack = 0;  // Forgives the rounding of fractions.
+  double doubt = 0;  // A sum of fractions that comes this near a bound may be on either side.
 };
 
 // Tracks linear constraints, and clauses as sums of tests. A change of value visits only the rows
@@ -48,6 +46,10 @@ class Sums {
   };
 
   void Add(std::span<const Addend> addends, const Band& band, double weight, Board& board);
+
+  // For a band with doubt. Where the running sum can't tell whether the rule holds, the rule does.
+  void AddRounded(std::span<const Addend> addends, Band band, double weight, Board& board,
+                  const Rule& rule, const Scope& scope);
   void AddClause(std::span<const Term> tests, double weight, Board& board);
   Task<> Index(const Board& board, Pace& pace);
   bool Watches(uint32_t variable) const { return !UsesOf(variable).empty(); }
@@ -78,8 +80,13 @@ class Sums {
       found.penalty += row.price * row.pending;
       const double sum = row.sum + std::exchange(row.pending, 0);
       if constexpr (kCommit) row.sum = sum;
-      board.ledger.Post<kCommit>(row.entry, row.band.Excess(sum), found);
+      if (row.band.doubt == 0) {
+        board.ledger.Post<kCommit>(row.entry, row.band.Excess(sum), found);
+      } else if (std::exchange(rounded_[index].last_walk, walks_) != walks_) {
+        board.ledger.Post<kCommit>(row.entry, RoundedAmount(index, sum, kCommit, board), found);
+      }
     }
+    ++walks_;
     delta = {delta.energy + found.energy, delta.penalty + found.penalty};
     board.ticks += 2.5 * static_cast<Ticks>(end - touched_.data());
   }
@@ -116,7 +123,21 @@ class Sums {
     int64_t origin = kNone;  // Of the tests for the value 0, if tests are listed by value.
   };
 
+  // What a row of fractions needs besides.
+  struct Rounded {
+    const Rule* rule = nullptr;
+    std::span<const Term> terms;
+    double settled = 0;  // The sum of the addends that can't change.
+    uint32_t commits = 0;
+    uint64_t last_walk = 0;  // A walk may touch a row many times, but must post it once.
+  };
+
+  double RoundedAmount(uint32_t index, double sum, bool commit, Board& board);
+  double SumOf(uint32_t row, const Board& board, const Values& values) const;
+
   std::vector<Row> rows_;
+  std::vector<Rounded> rounded_;  // By row, up to the last that has doubt.
+  uint64_t walks_ = 1;
   std::vector<Addend> addends_;
   std::vector<Addend> clause_;
   std::vector<Keys> keys_;
