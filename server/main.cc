@@ -2,6 +2,7 @@
 
 #include <csignal>
 #include <cstdlib>
+#include <iostream>
 #include <map>
 #include <string>
 #include <thread>
@@ -11,6 +12,7 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_replace.h"
 #include "absl/time/time.h"
+#include "server/rpc/library_logs.h"
 #include "server/rpc/server.h"
 
 namespace harmonium {
@@ -39,6 +41,7 @@ struct Flags {
       .max_time = std::chrono::hours(24),
       .grace = Seconds(10)};
   std::string log_level = "info";
+  std::string backup;
 };
 
 const std::map<std::string, telemetry::LogLevel>& LogLevels() {
@@ -108,6 +111,10 @@ void Declare(CLI::App& app, Flags& flags) {
   add_size("--model-cache-bytes", server.store.model_cache_bytes,
            "Stored models in memory; a tenth of --max-memory");
 
+  app.add_option("--backup", flags.backup,
+                 "Copy the SQLite store, even while it is in use, and exit")
+      ->type_name("FILE");
+
   app.option_defaults()->group("Limits");
   add_size("--max-memory", server.max_memory,
            "The estimates of all jobs; 70% of the container's memory");
@@ -124,9 +131,9 @@ void Declare(CLI::App& app, Flags& flags) {
   add_time("--max-time", server.max_time, 0.001, "One job's time on a worker");
 
   app.option_defaults()->group("Access");
-  add("--tls-cert", server.access.certificate, "The server's certificate chain, in PEM");
-  add("--tls-key", server.access.key, "Its key");
-  add("--tls-client-ca", server.access.client_authority,
+  add("--tls-cert", server.access.tls.certificate, "The server's certificate chain, in PEM");
+  add("--tls-key", server.access.tls.key, "Its key");
+  add("--tls-client-ca", server.access.tls.client_authority,
       "The authority whose certificates name callers");
   add("--tokens", server.access.tokens,
       "A file with a caller's name and a bearer token on each line");
@@ -134,6 +141,24 @@ void Declare(CLI::App& app, Flags& flags) {
                      "Serve anyone, even beyond loopback"));
   named(app.add_flag("--allow-plain-tokens", server.access.allow_plain_tokens,
                      "Take tokens without TLS, even beyond loopback"));
+  using enum rpc::ProxyTrust;
+  const std::map<std::string, rpc::ProxyTrust> trusts = {
+      {"off", kNothing}, {"address", kAddress}, {"certificate", kCertificate}};
+  named(app.add_option_function<std::string>(
+            "--trust-proxy",
+            [&server, trusts](const std::string& word) { server.access.proxy = trusts.at(word); },
+            "Believe a proxy about its caller's address, or its certificate too"))
+      ->check(CLI::IsMember(trusts));
+}
+
+// CLI11 2.4 passes over a variable whose value fails its option's check.
+void RefuseInvalidVariables(CLI::App& app) {
+  for (CLI::Option* option : app.get_options()) {
+    const char* value = std::getenv(option->get_envname().c_str());
+    if (value == nullptr || *value == 0 || option->count() > 0) continue;
+    option->add_result(value);
+    option->run_callback();
+  }
 }
 
 void FillDefaults(rpc::Server::Options& server) {
@@ -159,6 +184,13 @@ void LimitKeptMemory(uint32_t workers) {
   mallopt(M_TRIM_THRESHOLD, 32 << 20);
 }
 
+int BackUp(Flags flags) {
+  FillDefaults(flags.server);
+  const absl::Status status = store::BackUp(flags.server.store.location, flags.backup);
+  if (!status.ok()) std::cerr << "harmoniumd: " << status.message() << "\n";
+  return status.ok() ? 0 : 1;
+}
+
 int Serve(Flags flags) {
   LimitKeptMemory(flags.server.pool.workers);
   // Blocked before any thread starts, so that only sigwait sees them.
@@ -172,10 +204,12 @@ int Serve(Flags flags) {
 
   auto own_log = std::make_unique<telemetry::Log>(LogLevels().at(flags.log_level));
   const telemetry::Log& log = *own_log;
+  rpc::CaptureLibraryLogs(&log);
   FillDefaults(flags.server);
   const auto server = rpc::Server::Start(flags.server, log);
   if (!server.ok()) {
     log.Error("start_failed", {{"error", std::string(server.status().message())}});
+    rpc::CaptureLibraryLogs(nullptr);
     return 1;
   }
   log.Info("listening", {{"listen", flags.server.listen},
@@ -193,6 +227,7 @@ int Serve(Flags flags) {
   }).detach();
   (*server)->Shutdown();
   log.Info("stopped");
+  rpc::CaptureLibraryLogs(nullptr);
   own_log = nullptr;
   // All is written. Taking down the metrics' HTTP server would only idle for up to 2 s.
   std::_Exit(0);
@@ -208,8 +243,9 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): only a 
   harmonium::Declare(app, flags);
   try {
     app.parse(argc, argv);
+    harmonium::RefuseInvalidVariables(app);
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : 2;
   }
-  return harmonium::Serve(flags);
+  return flags.backup.empty() ? harmonium::Serve(flags) : harmonium::BackUp(flags);
 }

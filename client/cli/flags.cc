@@ -6,7 +6,7 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/time/time.h"
-#include "core/formats/table.h"
+#include "core/base/text.h"
 #include "google/protobuf/util/time_util.h"
 
 namespace harmonium::cli {
@@ -45,7 +45,7 @@ CLI::Option* AddPairs(CLI::App& command, const std::string& flag, Pairs& pairs,
                       const std::string& help) {
   const auto set = [flag, &pairs](const std::string& text) {
     const size_t equals = text.find('=');
-    if (equals == 0 || equals == std::string::npos || !formats::IsUtf8(text))
+    if (equals == 0 || equals == std::string::npos || !IsUtf8(text))
       throw CLI::ValidationError(flag, "expected NAME=VALUE");
     if (!pairs.insert({text.substr(0, equals), text.substr(equals + 1)}).second)
       throw CLI::ValidationError(flag, text.substr(0, equals) + " is given twice");

@@ -12,6 +12,13 @@ namespace {
 constexpr Ticks kEpoch = 16 * kTicksPerUnit;
 constexpr size_t kMostResultValues = size_t{1} << 25;
 
+// A late answer is no answer, so the estimates of packing count this many times before a deadline.
+constexpr double kDeadlineCaution = 3;
+
+// The share of the time to a deadline that alternatives may take from the search. Those that don't
+// fit in it are left out.
+constexpr double kMostReserved = 0.4;
+
 absl::Status CheckResultSize(const Model& model, const RunOptions& options) {
   const bool sampling = options.method == Method::kSampling;
   const size_t count = options.solution_count + (sampling ? options.dynamics.sample_count : 0);
@@ -31,12 +38,13 @@ StopReason ReasonFor(Ending ending) {
 Driver::Driver(std::shared_ptr<const Model> model, RunOptions options, const Timing& timing)
     : model_(std::move(model)),
       options_(std::move(options)),
+      delivery_(*model_),
       timing_(timing),
       load_time_(timing.clock->Now() - timing.start),
-      cutoff_(Cutoff::For(options_.limits, timing.start, timing.deadline)),
       elite_(options_.solution_count),
-      stall_(options_.limits, timing.start + load_time_),
-      answer_by_(cutoff_.when) {}
+      stall_(options_.limits, timing.start + load_time_) {
+  SetCutoff();
+}
 
 absl::StatusOr<std::unique_ptr<Driver>> Driver::Create(std::shared_ptr<const Model> model,
                                                        RunOptions options, const Timing& timing) {
@@ -147,17 +155,46 @@ void Driver::EndSlice(Thread& thread, Ticks work, Instant began, Instant now) {
   if (prepared_ && options_.limits.work) BeginEpoch();
 }
 
+void Driver::SetCutoff() {
+  cutoff_ = paused_at_ ? Cutoff{timing_.deadline, StopReason::kDeadline}
+                       : Cutoff::For(options_.limits, timing_.start, timing_.end());
+  answer_by_ = cutoff_.when;
+  ReserveTimeToAnswer();
+}
+
 // Rescoring and packing come after the stop, and must still be on time. So must sending, but only
-// before a deadline.
+// before a deadline, which may therefore bind though a time limit comes first.
 void Driver::ReserveTimeToAnswer() {
-  const Ticks packing = (200 + 10 * static_cast<Ticks>(model_->size())) *
-                        (cutoff_.reason == StopReason::kDeadline ? 10 : 1);
-  Ticks reserve = packing * static_cast<Ticks>(recorded_count_);
-  for (const SharedSolution& solution : elite_.solutions()) {
-    reserve +=
-        packing + model_->listing_cost() + (solution->rescored ? 0 : model_->evaluation_cost());
+  const std::vector<SharedSolution>& found = elite_.solutions();
+  const auto count = static_cast<double>(found.size() + recorded_count_);
+  if (count == 0) return;
+  const auto unscored = std::ranges::count(found, false, &Solution::rescored);
+  const Seconds packing = count * delivery_.packing +
+                          Seconds(1e-9 * model_->evaluation_cost() * static_cast<Ticks>(unscored));
+  const Seconds whole = kDeadlineCaution * packing + count * delivery_.sending;
+  const Seconds before_deadline =
+      std::max(whole / count, std::min(whole, kMostReserved * (timing_.deadline - timing_.start)));
+  cutoff_.when = answer_by_ - packing;
+  if (timing_.deadline - before_deadline < cutoff_.when)
+    cutoff_ = {timing_.deadline - before_deadline, StopReason::kDeadline};
+}
+
+void Driver::Pause() {
+  const std::lock_guard lock(mutex_);
+  paused_at_ = timing_.clock->Now();
+  SetCutoff();
+}
+
+void Driver::Resume() {
+  const std::lock_guard lock(mutex_);
+  const Instant now = timing_.clock->Now();
+  const Seconds waited = now - std::exchange(paused_at_, std::nullopt).value_or(now);
+  timing_.start += waited;
+  stall_.Postpone(waited);
+  for (Thread& thread : threads_) {
+    if (thread.last_slice_end) *thread.last_slice_end += waited;
   }
-  cutoff_.when = answer_by_ - Seconds(1e-9 * reserve);
+  SetCutoff();
 }
 
 void Driver::BeginEpoch() {
@@ -229,18 +266,31 @@ Solution Driver::Rescored(const Solution& solution) const {
           true};
 }
 
+void Driver::RescoreElite(std::vector<std::string>& notes) {
+  const Instant began = timing_.clock->Now();
+  std::vector<SharedSolution> rescored;
+  for (const SharedSolution& solution : elite_.solutions()) {
+    // Packing and sending need the other half of the time.
+    if (!rescored.empty() && timing_.clock->Now() > began + (timing_.deadline - began) / 2) {
+      notes.push_back(absl::StrCat("the deadline left time to check only ", rescored.size(),
+                                   " of the solutions that were found"));
+      break;
+    }
+    rescored.push_back(solution->rescored ? solution
+                                          : std::make_shared<Solution>(Rescored(*solution)));
+  }
+  // The warm start competes again, in case a search's drifting score pushed it out.
+  elite_ = Elite(options_.solution_count);
+  if (warm_start_) elite_.Add(warm_start_);
+  for (SharedSolution& solution : std::views::reverse(rescored)) elite_.Add(std::move(solution));
+}
+
 Outcome Driver::Finish() {
   const std::lock_guard lock(mutex_);
   for (Thread& thread : threads_) Collect(thread, timing_.clock->Now());
-  // The warm start competes again, in case a search's drifting score pushed it out.
-  Elite truth(options_.solution_count);
-  if (warm_start_) truth.Add(warm_start_);
-  for (const SharedSolution& solution : std::views::reverse(elite_.solutions())) {
-    truth.Add(std::make_shared<Solution>(Rescored(*solution)));
-  }
-  elite_ = std::move(truth);
-
   Outcome outcome;
+  RescoreElite(outcome.notes);
+  outcome.deadline = timing_.deadline;
   outcome.model = model_;
   for (const SharedSolution& solution : elite_.solutions()) outcome.solutions.push_back(*solution);
   outcome.recorded = std::move(threads_.front().strand.recorded_);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <deque>
 #include <memory>
@@ -29,9 +30,13 @@ class Driver {
   };
 
   struct Timing {
+    // When the job must end, whatever its own limits say.
+    Instant end() const { return std::min(deadline, start + most_time); }
+
     const Clock* clock = &Clock::Real();
     Instant start = clock->Now();
     Instant deadline = kNever;
+    Seconds most_time{kInfinity};
   };
 
   static absl::StatusOr<std::unique_ptr<Driver>> Create(std::shared_ptr<const Model> model,
@@ -39,6 +44,11 @@ class Driver {
 
   Step Advance();
   void Stop(StopReason reason);
+
+  // Between the two, no slice may run, and no limit runs down but the deadline.
+  void Pause();
+  void Resume();
+
   Progress Snapshot() const;
   Outcome Finish();
 
@@ -70,7 +80,9 @@ class Driver {
   bool AtRest(const Thread& thread) const;
   void Collect(Thread& thread, Instant now);
   void ApplyStopRules(Instant now);
+  void SetCutoff();
   void ReserveTimeToAnswer();
+  void RescoreElite(std::vector<std::string>& notes);
   void BeginEpoch();
   Ticks WorkLeftPerThread() const;
   Progress CurrentProgress() const;
@@ -78,9 +90,9 @@ class Driver {
 
   const std::shared_ptr<const Model> model_;
   const RunOptions options_;
-  const Timing timing_;
+  const Delivery delivery_;
+  Timing timing_;
   const Seconds load_time_;
-  Cutoff cutoff_;
   std::unique_ptr<Search> search_;
   std::deque<Thread> threads_;
 
@@ -91,7 +103,9 @@ class Driver {
   Ticks work_ = 0;
   Reading reading_;
   StallWatch stall_;
-  const Instant answer_by_;
+  Cutoff cutoff_;  // When the search stops, which leaves time to answer.
+  Instant answer_by_;
+  std::optional<Instant> paused_at_;
   size_t recorded_count_ = 0;
   Ending ending_ = Ending::kNone;
   bool on_target_ = false;

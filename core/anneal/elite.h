@@ -22,6 +22,7 @@ class Elite {
  private:
   size_t capacity_;
   std::vector<SharedSolution> kept_;
+  std::vector<size_t> hashes_;  // Of their values, which mostly differ only far from the start.
 };
 
 }  // namespace harmonium

@@ -25,6 +25,8 @@ struct Breach {
 };
 
 struct Breaches {
+  static constexpr size_t kMostListed = 10'000;
+
   std::vector<Breach> listed;  // The hard ones first; perhaps not all.
   uint64_t count = 0;
 };
@@ -54,6 +56,9 @@ class Model {
 
   // The solution in the caller's names, or nothing where there are none.
   virtual std::vector<std::string> Labels(const Values& values) const = 0;
+
+  // No solution's labels are longer, all together. Zero where there are none.
+  virtual size_t label_bytes() const = 0;
 
   // Does no heavy work. The model and the options must outlive the search.
   virtual absl::StatusOr<std::unique_ptr<Search>> NewSearch(const RunOptions& options) const = 0;

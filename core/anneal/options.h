@@ -1,13 +1,13 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
 #include <optional>
 #include <vector>
 
 #include "core/anneal/acceptance.h"
 #include "core/anneal/schedule.h"
 #include "core/anneal/solution.h"
+#include "core/base/borrow.h"
 #include "core/base/clock.h"
 
 namespace harmonium {
@@ -46,9 +46,7 @@ struct RunOptions {
   Values warm_start;  // Empty for none.
   Method method = Method::kAutomatic;
   Dynamics dynamics;
-
-  // Asks for memory that a search could do without.
-  std::function<bool(double bytes)> borrow;
+  Borrow borrow = BorrowFreely;  // For memory that a search could do without.
 };
 
 }  // namespace harmonium

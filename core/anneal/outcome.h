@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <string>
 #include <vector>
 
 #include "core/anneal/model.h"
@@ -20,6 +21,17 @@ struct Progress {
   SharedSolution best;
 };
 
+// What it takes to bring one solution to the caller, at the speeds of a modest machine and network.
+struct Delivery {
+  static constexpr Seconds kSendingPerByte{1e-8};  // As on a link of about 1 Gbit/s.
+
+  explicit Delivery(const Model& model);
+
+  double bytes;  // At most, without the constraints that it breaks.
+  Seconds packing;
+  Seconds sending;
+};
+
 // The end of a run. Every score in it comes from Model::Evaluate.
 struct Outcome {
   std::shared_ptr<const Model> model;  // Null if the run ended before the problem was loaded.
@@ -31,6 +43,8 @@ struct Outcome {
   double work = 0;
   Seconds load_time{};
   Seconds solve_time{};
+  std::vector<std::string> notes;
+  Instant deadline = kNever;  // By which the answer must have been sent.
 };
 
 }  // namespace harmonium

@@ -19,6 +19,7 @@ enum class StopReason : uint8_t {
   kShutdown,
   kFinished,
   kLimitCycle,
+  kPreempted,
 };
 
 // The moment at which a clock ends a job, and the reason then given.
@@ -39,6 +40,8 @@ class StallWatch {
     improved_at_ = now;
     improved_work_ = work;
   }
+
+  void Postpone(Seconds waited) { improved_at_ += waited; }
 
   bool Stalled(Instant now, Ticks work, Ticks patience) const;
 

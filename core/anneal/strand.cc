@@ -9,6 +9,7 @@ Strand::Strand(const Model& model, const RunOptions& options, uint32_t index, ui
       index_(index),
       count_(count),
       random_(options.seed, index),
+      borrow_(options.borrow),
       elite_(options.solution_count) {
   const Limits& limits = options.limits;
   open_ended_ = limits.target || limits.stall || !(limits.time || limits.work);

@@ -31,6 +31,7 @@ class Strand : public Pace {
   uint32_t index() const { return index_; }
   uint32_t count() const { return count_; }
   Random& random() { return random_; }
+  const Borrow& borrow() const { return borrow_; }
 
   // The work that this strand can still expect to do before a limit ends the run.
   Ticks remaining() const { return std::max(0.0, horizon_ - spent()); }
@@ -70,6 +71,7 @@ class Strand : public Pace {
   uint32_t index_;
   uint32_t count_;
   Random random_;
+  Borrow borrow_;
   double target_ = -kInfinity;
   bool open_ended_;
   Ticks horizon_ = kInfinity;

@@ -1,8 +1,12 @@
 #include "core/base/text.h"
 
+#include <iconv.h>
+
+#include <algorithm>
 #include <array>
 #include <charconv>
 #include <cmath>
+#include <memory>
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/escaping.h"
@@ -10,10 +14,42 @@
 
 namespace harmonium {
 
+bool IsUtf8(std::string_view text) {
+  if (std::ranges::all_of(text, [](unsigned char c) { return c < 0x80; })) return true;
+  thread_local const std::unique_ptr<void, decltype(&iconv_close)> kDecoder(
+      iconv_open("UTF-32LE", "UTF-8"), iconv_close);
+  std::string wide(4 * text.size(), 0);
+  char* in = const_cast<char*>(text.data());
+  char* out = wide.data();
+  size_t in_left = text.size();
+  size_t out_left = wide.size();
+  iconv(kDecoder.get(), &in, &in_left, &out, &out_left);
+  return in_left == 0;
+}
+
+std::string Printable(std::string_view text, size_t longest) {
+  constexpr size_t kMostTrailingBytes = 3;  // Of one character in UTF-8.
+  size_t end = std::min(text.size(), longest);
+  while (end < text.size() && end + kMostTrailingBytes > longest && (text[end] & 0xC0) == 0x80)
+    --end;
+  const std::string kept(text.substr(0, end));
+  return absl::StrCat(IsUtf8(kept) ? absl::Utf8SafeCHexEscape(kept) : absl::CHexEscape(kept),
+                      end < text.size() ? "..." : "");
+}
+
 std::string Quoted(std::string_view text) {
   constexpr size_t kLongest = 48;
-  return absl::StrCat("\"", absl::Utf8SafeCHexEscape(std::string(text.substr(0, kLongest))),
-                      text.size() > kLongest ? "...\"" : "\"");
+  return absl::StrCat("\"", Printable(text, kLongest), "\"");
+}
+
+std::string QuotedList(const std::vector<std::string_view>& texts) {
+  constexpr size_t kMostShown = 12;
+  std::string list;
+  for (size_t k = 0; k < std::min(texts.size(), kMostShown); ++k)
+    absl::StrAppend(&list, k == 0 ? "" : k + 1 == texts.size() ? " and " : ", ", Quoted(texts[k]));
+  if (texts.size() > kMostShown)
+    absl::StrAppend(&list, " and ", texts.size() - kMostShown, " more");
+  return list;
 }
 
 std::string NumberText(double number) {

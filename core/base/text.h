@@ -9,8 +9,16 @@
 
 namespace harmonium {
 
-// A caller's text made fit for a message: shortened, escaped and in quotes.
+bool IsUtf8(std::string_view text);
+
+// Any bytes as valid UTF-8 on one line: escaped, and cut between two characters if they are long.
+std::string Printable(std::string_view text, size_t longest);
+
+// A caller's text made fit for a message: printable, short and in quotes.
 std::string Quoted(std::string_view text);
+
+// As in: "a", "b" and "c". Of a long list, only the first few are shown.
+std::string QuotedList(const std::vector<std::string_view>& texts);
 
 // The shortest text that reads back as the same number, with an exponent only if it is extreme.
 std::string NumberText(double number);

@@ -85,7 +85,7 @@ Task<Score> ConstraintModel::Evaluate(const Values& values, Pace& pace) const {
 }
 
 Breaches ConstraintModel::ListBreaches(const Values& values) const {
-  constexpr size_t kMostListed = 10'000;
+  constexpr size_t kMostListed = Breaches::kMostListed;
   Breaches breaches;
   std::vector<Breach> soft;
   double energy = 0;
@@ -132,11 +132,25 @@ absl::Status ConstraintModel::CheckStart(const Values& values) const {
   return absl::OkStatus();
 }
 
+bool ConstraintModel::HasLabels() const {
+  bool any = !variables().names().empty();
+  for (uint32_t i = 0; i < size() && !any; ++i) any = !variables()[i].listed.empty();
+  return any;
+}
+
+size_t ConstraintModel::label_bytes() const {
+  if (!HasLabels()) return 0;
+  const std::vector<std::string>& names = variables().names();
+  const size_t digits = absl::StrCat(size()).size();
+  size_t bytes = 0;
+  for (uint32_t i = 0; i < size(); ++i)
+    bytes += (names.empty() ? digits : names[i].size()) + 1 + variables()[i].longest_text;
+  return bytes;
+}
+
 std::vector<std::string> ConstraintModel::Labels(const Values& values) const {
   const std::vector<std::string>& names = variables().names();
-  bool any = !names.empty();
-  for (uint32_t i = 0; i < size() && !any; ++i) any = !variables()[i].listed.empty();
-  std::vector<std::string> labels(any ? size() : 0);
+  std::vector<std::string> labels(HasLabels() ? size() : 0);
   for (uint32_t i = 0; i < labels.size(); ++i) {
     labels[i] = absl::StrCat(names.empty() ? absl::StrCat(i) : names[i], "=",
                              variables().Text(variables()[i].MeaningOf(values[i])));

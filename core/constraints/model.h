@@ -94,6 +94,7 @@ class ConstraintModel final : public Model {
   // A warm start may break constraints, but not clamps.
   absl::Status CheckStart(const Values& values) const override;
   std::vector<std::string> Labels(const Values& values) const override;
+  size_t label_bytes() const override;
   absl::StatusOr<std::unique_ptr<Search>> NewSearch(const RunOptions& options) const override;
 
   const Variables& variables() const { return spec_.variables_; }
@@ -115,6 +116,7 @@ class ConstraintModel final : public Model {
   }
 
  private:
+  bool HasLabels() const;
   void AddScore(const Constraint& constraint, const Values& values, Score& score) const;
 
   Spec spec_;

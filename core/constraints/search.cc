@@ -42,7 +42,8 @@ class Portfolio final : public Search {
     for (uint32_t variable = 0; variable < model_.size(); ++variable) {
       if (choices_.span(variable) > 2) co_return;
     }
-    cnf_ = std::make_unique<Cnf>(co_await Encoder::Encode(model_, choices_, strand));
+    cnf_ =
+        std::make_unique<Cnf>(co_await Encoder::Encode(model_, choices_, strand, strand.borrow()));
     infeasible_ = cnf_->contradiction;
     if (!cnf_->native || cnf_->atoms == kTrue || infeasible_) co_return;
     index_ = std::make_unique<ClauseIndex>(*cnf_, choices_);
@@ -110,7 +111,7 @@ class Portfolio final : public Search {
     if (index_ == nullptr) {
       recruit(NewWeighting(tally));
       recruit(NewAnnealing(tally, /*claim=*/1));
-      recruit(NewKicks(tally, options_.borrow));
+      recruit(NewKicks(tally));
     } else {
       recruit(NewClauseWeighting(tally, *index_));
       if (cnf_->hard_part == cnf_->size()) {

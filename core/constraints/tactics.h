@@ -1,6 +1,5 @@
 #pragma once
 
-#include <functional>
 #include <memory>
 
 #include "core/constraints/sat/clause_index.h"
@@ -24,7 +23,7 @@ TacticPtr NewClauseWeighting(Tally& tally, const ClauseIndex& index);
 // Each is null unless the whole model has its shape.
 TacticPtr NewColouring(Tally& tally);
 TacticPtr NewAssignmentSearch(Tally& tally);
-TacticPtr NewKicks(Tally& tally, const std::function<bool(double bytes)>& borrow);
+TacticPtr NewKicks(Tally& tally);
 
 // Tries every assignment, if they are few enough, and concludes.
 bool FitsEnumeration(const ConstraintModel& model, const Choices& choices);

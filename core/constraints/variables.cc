@@ -38,8 +38,11 @@ absl::StatusOr<const Domain*> Variables::List(std::vector<Meaning> meanings) {
 
 const Domain* Variables::Share(Domain domain) {
   const Domain*& shared = shared_[std::tuple(domain.first, domain.last, domain.listed)];
-  if (shared == nullptr) shared = &domains_.emplace_back(std::move(domain));
-  return shared;
+  if (shared != nullptr) return shared;
+  domain.longest_text = std::max(Text(domain.least).size(), Text(domain.most).size());
+  for (const Meaning meaning : domain.listed)
+    domain.longest_text = std::max(domain.longest_text, Text(meaning).size());
+  return shared = &domains_.emplace_back(std::move(domain));
 }
 
 Meaning Variables::Label(const std::string& text) {

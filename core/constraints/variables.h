@@ -38,6 +38,7 @@ struct Domain {
   Meaning most = 1;
   std::vector<Meaning> listed;
   absl::flat_hash_map<Meaning, int32_t> positions;
+  size_t longest_text = 0;  // Of a value, in bytes.
 };
 
 // A variable itself, or a test of it that counts as 1 or 0.

@@ -22,12 +22,18 @@ struct Edge {
 };
 
 // Returns each edge once. A file may list both directions, and count either way in its header.
-absl::StatusOr<std::vector<Edge>> ReadEdges(Lines& lines, int64_t size, int64_t declared) {
+absl::StatusOr<std::vector<Edge>> ReadEdges(Lines& lines, int64_t size, int64_t declared,
+                                            Checkpoint& checkpoint) {
   std::vector<Edge> edges;
   absl::flat_hash_set<std::pair<uint32_t, uint32_t>> seen;
   uint32_t rows = 0;
+  uint32_t loops = 0;
+  bool has_weights = false;
   while (lines.Next()) {
-    if (lines.Take("n")) continue;  // A vertex's weight, which a colouring has no use for.
+    if (lines.Take("n")) {
+      has_weights = true;
+      continue;
+    }
     ++rows;
     if (!lines.Take("e")) {
       return lines.Error("expected an edge, \"e FROM TO\", but found ", Quoted(lines.Word()));
@@ -36,6 +42,7 @@ absl::StatusOr<std::vector<Edge>> ReadEdges(Lines& lines, int64_t size, int64_t 
     ASSIGN_OR_RETURN(const uint32_t b, lines.Integer("the second vertex", 1, size));
     RETURN_IF_ERROR(lines.ExpectLineEnd());
     // Some published graphs have loops, which their known colourings ignore.
+    loops += a == b ? 1 : 0;
     if (a == b) continue;
     if (!seen.emplace(std::min(a, b), std::max(a, b)).second) continue;
     edges.push_back({{Term{a - 1}, Term{b - 1}}, {rows - 1, static_cast<uint32_t>(lines.line())}});
@@ -45,6 +52,8 @@ absl::StatusOr<std::vector<Edge>> ReadEdges(Lines& lines, int64_t size, int64_t 
   if ((rows < declared && !counts_both_ways) || std::ssize(edges) > declared) {
     return lines.Error("the file has ", rows, " edges, but the header declares ", declared);
   }
+  if (has_weights) checkpoint.Note("the vertices' weights are ignored");
+  if (loops > 0) checkpoint.Note("edges from a vertex to itself are ignored: ", loops);
   return edges;
 }
 
@@ -61,7 +70,7 @@ ModelOrError ReadColouring(std::string_view text, Checkpoint& checkpoint) {
   ASSIGN_OR_RETURN(const int64_t declared,
                    lines.Integer("the header's edge count", 0, constraints::kMostTerms));
   RETURN_IF_ERROR(lines.ExpectLineEnd());
-  ASSIGN_OR_RETURN(const std::vector<Edge> edges, ReadEdges(lines, size, declared));
+  ASSIGN_OR_RETURN(const std::vector<Edge> edges, ReadEdges(lines, size, declared, checkpoint));
 
   // One colour more than the highest degree is always enough.
   std::vector<int32_t> degrees(size + 1);

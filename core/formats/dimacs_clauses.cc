@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <optional>
 
+#include "absl/strings/numbers.h"
+#include "core/base/text.h"
 #include "core/constraints/kinds/clause.h"
 #include "core/constraints/model.h"
 #include "core/formats/lines.h"
@@ -17,7 +19,10 @@ using constraints::Term;
 class ClauseReader {
  public:
   ClauseReader(std::string_view text, bool weighted, Checkpoint& checkpoint)
-      : lines_(text, "cC", checkpoint), weighted_(weighted), spec_(false, checkpoint) {}
+      : lines_(text, "cC", checkpoint),
+        checkpoint_(checkpoint),
+        weighted_(weighted),
+        spec_(false, checkpoint) {}
 
   ModelOrError Run() {
     bool more = lines_.Next();
@@ -40,7 +45,7 @@ class ClauseReader {
       return lines_.Error("the file ends after ", count, " clauses, but the header declares ",
                           *declared_);
     }
-    if (!declared_ && count == 0) return Invalid("the file has no header and no clauses");
+    if (!declared_ && count == 0) checkpoint_.Note("the file has no clauses");
     RETURN_IF_ERROR(Grow(declared_ ? most_variable_ : 0));
     return std::make_shared<constraints::ConstraintModel>(std::move(spec_));
   }
@@ -57,15 +62,24 @@ class ClauseReader {
     ASSIGN_OR_RETURN(declared_,
                      lines_.Integer("the header's clause count", 0, constraints::kMostTerms));
     if (weighted_ && !lines_.AtLineEnd()) {
-      ASSIGN_OR_RETURN(top_, lines_.Unsigned("the header's top weight"));
+      ASSIGN_OR_RETURN(top_, ReadAmount("the header's top weight"));
     }
     return lines_.ExpectLineEnd();
+  }
+
+  // Wide enough for 2^64 − 1, which files write for a hard clause, and for fractions.
+  absl::StatusOr<long double> ReadAmount(const char* what) {
+    const std::string_view word = lines_.Word();
+    if (uint64_t whole = 0; absl::SimpleAtoi({word.data(), word.size()}, &whole)) return whole;
+    const absl::StatusOr<double> number = ParseNumber(word);
+    if (number.ok() && *number >= 0) return *number;
+    return lines_.Error(what, " must be a number from 0 to 2^64 − 1, not ", Quoted(word));
   }
 
   absl::StatusOr<double> ReadWeight() {
     if (!weighted_) return soft_by_default_ ? 1 : kHard;
     if (lines_.Take("h")) return kHard;
-    ASSIGN_OR_RETURN(const uint64_t weight, lines_.Unsigned("the weight"));
+    ASSIGN_OR_RETURN(const long double weight, ReadAmount("the weight"));
     return top_ && weight >= *top_ ? kHard : static_cast<double>(weight);
   }
 
@@ -75,7 +89,9 @@ class ClauseReader {
     tests_.clear();
     for (;;) {
       if (!lines_.SeekWord()) {
-        return lines_.Error("the last clause doesn't end with 0");
+        if (tests_.empty()) return lines_.Error("the file ends inside a clause");
+        checkpoint_.Note("the last clause has no closing 0, and is taken to end with the file");
+        break;
       }
       ASSIGN_OR_RETURN(const int64_t literal,
                        lines_.Integer("a literal", -most_variable_, most_variable_));
@@ -94,6 +110,7 @@ class ClauseReader {
   }
 
   Lines lines_;
+  Checkpoint& checkpoint_;
   bool weighted_;
   const bool soft_by_default_ = weighted_;  // A plain CNF file read as MaxSAT.
   constraints::Spec spec_;
@@ -101,7 +118,7 @@ class ClauseReader {
   constraints::Rule* clause_ = spec_.Make<constraints::Clause>();
   int64_t most_variable_ = constraints::kMostVariables;
   std::optional<uint32_t> declared_;
-  std::optional<uint64_t> top_;
+  std::optional<long double> top_;
   std::vector<Term> tests_;
 };
 

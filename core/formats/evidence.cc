@@ -26,7 +26,8 @@ bool HasSeveralSets(const std::vector<Word>& words, bool one_set_fits) {
 
 absl::StatusOr<std::vector<Word>> ReadWords(std::string_view text, Checkpoint& checkpoint) {
   RETURN_IF_ERROR(checkpoint.Reserve(20.0 * text.size()));
-  Lines lines(text, "#", checkpoint);
+  Lines lines(text, "", checkpoint);
+  lines.AllowRemarks('#');
   std::vector<Word> words;
   while (lines.SeekWord()) {
     ASSIGN_OR_RETURN(const size_t number, lines.Integer("a number of the evidence", 0, INT32_MAX));

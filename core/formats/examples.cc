@@ -21,6 +21,7 @@ using harmony::Feature;
 
 constexpr size_t kMostPlainValues = 20;
 constexpr size_t kMostCategories = 1000;
+constexpr size_t kMostStrayTexts = 3;  // That a column of numbers may have, and stay one.
 
 // Such a number is a code, as a postcode is.
 bool HasLeadingZero(std::string_view text) {
@@ -32,6 +33,12 @@ bool IsCaseCode(std::string_view text) {
   return text.size() <= 6 && std::ranges::adjacent_find(text, [](char a, char b) {
                                return absl::ascii_islower(a) && absl::ascii_isupper(b);
                              }) != text.end();
+}
+
+// As a country or a sales region is written. In such company NA is Namibia or North America.
+bool IsRegionCode(std::string_view text) {
+  return text.size() >= 2 && text.size() <= 5 && std::ranges::all_of(text, absl::ascii_isupper) &&
+         text != "YES" && text != "TRUE";
 }
 
 bool IsPackedDate(std::string_view text) {
@@ -49,12 +56,14 @@ class Column {
   // Sets either `reason`, or the feature's values and the codes.
   absl::Status Read(const std::vector<uint32_t>& rows, size_t most_bins, Checkpoint& checkpoint) {
     RETURN_IF_ERROR(Count(rows, checkpoint));
+    DropMarkers(checkpoint);
+    MergeSpellings();
+    RETURN_IF_ERROR(DropStrayTexts(checkpoint));
     if (feature.name.empty() || cells_.empty()) {
       reason = cells_.empty() ? "it is empty" : "it has no name";
       return absl::OkStatus();
     }
     if (cells_.size() <= kMostPlainValues) return TakeAsCategories();
-    size_t numeric = 0;
     std::set<std::string> units;
     const Cell* text = nullptr;
     bool codes = std::ranges::all_of(cells_, IsPackedDate, &Cell::text);
@@ -67,15 +76,10 @@ class Column {
         units.insert(
             absl::StrReplaceAll(std::string(amount.before).append(amount.after), {{" ", ""}}));
       if (is_number && HasLeadingZero(cell.text)) codes = true;
-      numeric += is_number ? 1 : 0;
       if (!is_number && text == nullptr) text = &cell;
     }
     if (text == nullptr && !codes && units.size() == 1) return TakeAsNumbers(most_bins, checkpoint);
-    if (text != nullptr && numeric > kMostPlainValues && cells_.size() - numeric <= 3) {
-      reason = absl::StrCat("it has ", Quoted(text->text), " among its numbers, first on ",
-                            records_.Where(text->row),
-                            "; if that means a gap, name it as a missing marker");
-    } else if (text == nullptr && !codes) {
+    if (text == nullptr && !codes) {
       reason = "its numbers are not all in one unit";
     } else if (cells_.size() > kMostCategories || 3 * cells_.size() > known_) {
       reason = absl::StrCat(
@@ -121,7 +125,54 @@ class Column {
       ++cells_[places_.back()].count;
       ++known_;
     }
-    MergeSpellings();
+    return absl::OkStatus();
+  }
+
+  // Turns the cells that pass the test into gaps, with a note.
+  void Drop(auto is_gap, const char* why, Checkpoint& checkpoint) {
+    if (std::ranges::none_of(cells_, is_gap)) return;
+    std::vector<std::string_view> dropped;
+    std::vector<Cell> kept;
+    std::vector<int32_t> new_places;
+    const uint32_t first_row = std::ranges::find_if(cells_, is_gap)->row;
+    for (const Cell& cell : cells_) {
+      new_places.push_back(is_gap(cell) ? -1 : static_cast<int32_t>(kept.size()));
+      is_gap(cell) ? dropped.push_back(cell.text) : kept.push_back(cell);
+      known_ -= is_gap(cell) ? cell.count : 0;
+    }
+    checkpoint.Note("in the examples' column ", Quoted(feature.name), ", ", QuotedList(dropped),
+                    dropped.size() > 1 ? " count as gaps" : " counts as a gap", why, " (first on ",
+                    records_.Where(first_row), ")");
+    cells_ = std::move(kept);
+    for (int32_t& place : places_) place = place < 0 ? place : new_places[place];
+  }
+
+  void DropMarkers(Checkpoint& checkpoint) {
+    const auto is_marker = [&](const Cell& cell) { return records_.LooksLikeGap(cell.text); };
+    const bool among_regions = std::ranges::count_if(cells_, IsRegionCode, &Cell::text) > 2 &&
+                               std::ranges::all_of(cells_, [&](const Cell& c) {
+                                 return is_marker(c) || IsRegionCode(c.text);
+                               });
+    if (among_regions && records_.markers.empty() &&
+        std::ranges::contains(cells_, "NA", &Cell::text)) {
+      checkpoint.Note("in the examples' column ", Quoted(feature.name),
+                      ", \"NA\" counts as a code "
+                      "like the others; if it means a gap, name it as a missing marker");
+    }
+    Drop([&](const Cell& cell) { return is_marker(cell) && !(among_regions && cell.text == "NA"); },
+         "", checkpoint);
+  }
+
+  absl::Status DropStrayTexts(Checkpoint& checkpoint) {
+    std::vector<std::string_view> strays;
+    for (const Cell& cell : cells_) {
+      RETURN_IF_ERROR(checkpoint.Pass(50));
+      if (!LooksNumeric(SplitUnit(cell.text).number)) strays.push_back(cell.text);
+      if (strays.size() > kMostStrayTexts) return absl::OkStatus();
+    }
+    if (cells_.size() - strays.size() <= kMostPlainValues) return absl::OkStatus();
+    Drop([&](const Cell& cell) { return std::ranges::contains(strays, cell.text); },
+         " among the numbers", checkpoint);
     return absl::OkStatus();
   }
 
@@ -234,6 +285,8 @@ absl::StatusOr<harmony::Examples> ReadExamples(const Records& records, Checkpoin
   const size_t columns = records.columns.size();
   if (columns > harmony::kMostColumns)
     return Invalid(columns, " columns pass the limit of ", harmony::kMostColumns);
+  constexpr double kBytesPerRow = 150;  // While a column of all different cells is counted.
+  RETURN_IF_ERROR(checkpoint.Hold(records.rows * (kBytesPerRow + sizeof(int16_t) * columns)));
   harmony::Examples examples;
   std::vector<uint32_t> rows;
   for (size_t row = 0; row < records.rows; ++row) {

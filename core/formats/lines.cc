@@ -66,7 +66,7 @@ std::string_view Lines::PeekRest() {
 std::string_view Lines::Word() {
   AtLineEnd();
   const char* start = at_;
-  at_ = std::find_if(at_, end_, [](char c) { return IsBlank(c) || IsLineEnd(c); });
+  at_ = std::find_if(at_, end_, [this](char c) { return IsBlank(c) || EndsContent(c); });
   return {start, at_};
 }
 

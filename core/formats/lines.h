@@ -22,6 +22,9 @@ class Lines {
   Lines(std::string_view text, std::string_view comments, Checkpoint& checkpoint)
       : at_(text.data()), end_(at_ + text.size()), comments_(comments), checkpoint_(checkpoint) {}
 
+  // Lets this character start a comment anywhere in a line.
+  void AllowRemarks(char mark) { remark_ = mark; }
+
   // Moves to the next line with a word on it. False at the end, or when the load is interrupted;
   // check status() then.
   bool Next();
@@ -29,7 +32,7 @@ class Lines {
 
   bool AtLineEnd() {
     while (at_ != end_ && IsBlank(*at_)) ++at_;
-    return at_ == end_ || IsLineEnd(*at_);
+    return at_ == end_ || EndsContent(*at_);
   }
 
   bool AtLetter() { return !AtLineEnd() && (*at_ | ' ') >= 'a' && (*at_ | ' ') <= 'z'; }
@@ -96,6 +99,7 @@ class Lines {
  private:
   static bool IsBlank(char c) { return c == ' ' || c == '\t'; }
   static bool IsLineEnd(char c) { return c == '\n' || c == '\r'; }
+  bool EndsContent(char c) const { return IsLineEnd(c) || c == remark_; }
 
   // The common case, which decides how fast a large file loads.
   bool TakeSmallInteger(int64_t& value) {
@@ -109,7 +113,7 @@ class Lines {
     at_ = digit;
     if (digit == first || digit - first > 15) return false;
     value = negative ? -static_cast<int64_t>(size) : static_cast<int64_t>(size);
-    return at_ == end_ || IsBlank(*at_) || IsLineEnd(*at_);
+    return at_ == end_ || IsBlank(*at_) || EndsContent(*at_);
   }
 
   absl::StatusOr<int64_t> IntegerInAnyForm(std::string_view what, int64_t least, int64_t most);
@@ -130,6 +134,7 @@ class Lines {
   const char* at_;
   const char* end_;
   std::string_view comments_;
+  char remark_ = '\n';
   Checkpoint& checkpoint_;
   const char* counted_ = at_;
   size_t line_ = 0;

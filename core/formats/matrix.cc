@@ -1,15 +1,22 @@
 // A square CSV table of distances, from each row's stop to each column's. Names may stand above the
-// columns, before the rows, or both.
+// columns, before the rows, or both. A cell with no distance is a leg that can't be used.
 
 #include <algorithm>
+#include <array>
+#include <cmath>
 #include <optional>
 #include <ranges>
+#include <span>
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_split.h"
 #include "core/base/text.h"
 #include "core/formats/cell_numbers.h"
+#include "core/formats/gap_markers.h"
+#include "core/formats/lines.h"
 #include "core/formats/table.h"
 #include "core/formats/totals.h"
 #include "core/formats/tour_files.h"
@@ -17,15 +24,55 @@
 namespace harmonium::formats {
 namespace {
 
-// A comma is the last resort, since it also cuts decimal commas in two.
+// A comma comes late, since it also cuts decimal commas in two, and spaces come last.
 char ChooseSeparator(std::string_view text) {
-  for (const char separator : {'\t', ';', '|'}) {
+  for (const char separator : {'\t', ';', '|', ','}) {
     const Table preview = Table::Preview(text, separator);
     size_t split = 0;
-    for (size_t row = 0; row < preview.rows(); ++row) split += preview.width(row) > 1 ? 1 : 0;
+    for (size_t row = 0; row < preview.rows(); ++row) split += preview.cell_count(row) > 1 ? 1 : 0;
     if (split > 1 || 2 * split > preview.rows()) return separator;
   }
-  return ',';
+  return ' ';
+}
+
+// Columns that are lined up with spaces, as NumPy and R print them, with a tab between each two.
+absl::StatusOr<std::string> SpacesToTabs(std::string_view text, Checkpoint& checkpoint) {
+  RETURN_IF_ERROR(checkpoint.Hold(text.size()));
+  std::string tabbed;
+  tabbed.reserve(text.size() + 1);
+  for (const absl::string_view line :
+       absl::StrSplit(absl::string_view(text.data(), text.size()), '\n')) {
+    RETURN_IF_ERROR(checkpoint.Pass(10.0 * line.size()));
+    const std::vector<absl::string_view> words = absl::StrSplit(line, ' ', absl::SkipEmpty());
+    if (words.empty() || words.front()[0] != '#') {
+      // Names that stand above the columns alone leave the corner blank.
+      const bool is_header = !words.empty() && line[0] == ' ' &&
+                             tabbed.find_first_not_of("\r\n") == std::string::npos &&
+                             !LooksNumeric(std::string(words.front())) && words.front() != "-";
+      absl::StrAppend(&tabbed, is_header ? "\t" : "", absl::StrJoin(words, "\t"));
+    }
+    tabbed += '\n';
+  }
+  return tabbed;
+}
+
+absl::StatusOr<Table> ParseTable(std::string_view text, Checkpoint& checkpoint) {
+  const char separator = ChooseSeparator(text);
+  if (separator != ' ') return Table::Parse(text, separator, checkpoint);
+  ASSIGN_OR_RETURN(const std::string tabbed, SpacesToTabs(text, checkpoint));
+  return Table::Parse(tabbed, '\t', checkpoint);
+}
+
+// Infinity for a cell that says so, and NaN for one that says nothing.
+std::optional<double> NoDistance(std::string_view cell) {
+  static constexpr auto kInfinite =
+      std::to_array<std::string_view>({"inf", "+inf", "infinity", "∞"});
+  if (!cell.empty() && absl::ascii_isdigit(cell.front())) return std::nullopt;
+  if (cell.find_first_not_of('-') == std::string_view::npos || cell == "None" ||
+      IsUsualGapMarker(cell))
+    return std::nan("");
+  if (std::ranges::contains(kInfinite, absl::AsciiStrToLower(std::string(cell)))) return kInfinity;
+  return std::nullopt;
 }
 
 // Whether the row numbers the columns after its first, from 0 or from 1.
@@ -45,9 +92,7 @@ struct Frame {
   std::vector<size_t> columns;  // Of the distances.
 };
 
-bool IsText(std::string_view cell) {
-  return cell.find_first_not_of('-') != std::string_view::npos && !LooksNumeric(cell);
-}
+bool IsText(std::string_view cell) { return !NoDistance(cell) && !LooksNumeric(cell); }
 
 // A header whose names come again down some column. Other columns of text are left out.
 std::optional<Frame> FindNamedFrame(const Table& table, size_t header) {
@@ -146,10 +191,69 @@ absl::StatusOr<std::vector<size_t>> MatchColumns(const Table& table, const Frame
   return columns;
 }
 
+// A table with numbers for names and 0 in its corner reads as a symmetric matrix of one stop more.
+// Names give themselves away by counting up, or by being no plausible distances to one place.
+bool FirstRowMayBeNames(const tour::Distances& distances) {
+  constexpr size_t kFewestCounted = 4;
+  constexpr size_t kFewestImplausible = 3;
+  constexpr double kGrossDetour = 2;
+  if (distances.size <= kFewestImplausible) return false;
+  const size_t count = distances.size - 1;
+  const std::span first(&distances.matrix[1], count);
+  bool counts_up = count >= kFewestCounted;
+  for (size_t k = 0; k < count; ++k) {
+    if (first[k] != distances.Between(k + 1, 0) || first[k] != std::floor(first[k])) return false;
+    if (std::isinf(first[k]) || std::ranges::contains(first.first(k), first[k])) return false;
+    counts_up = counts_up && first[k] == first[0] + k;
+  }
+  bool on_a_line = true;
+  double implausible = 0;
+  for (size_t a = 0; a < count; ++a) {
+    for (size_t b = 0; b < a; ++b) {
+      const double between = distances.Between(a + 1, b + 1);
+      const double apart = std::abs(first[a] - first[b]);
+      on_a_line = on_a_line && between == apart;
+      if (std::isfinite(between) &&
+          (apart > kGrossDetour * between || between > kGrossDetour * (first[a] + first[b])))
+        ++implausible;
+    }
+  }
+  // Names are mostly in order, which distances are only by chance.
+  const double share_needed = std::ranges::is_sorted(first) ? 0.5 : 0.9;
+  return (counts_up && !on_a_line) || implausible > share_needed * count * (count - 1) / 2;
+}
+
+// Blanks mean something, so these make sure that they were meant: a row that is cut short may be
+// a damaged file, and half a matrix with no diagonal reads as one with a stop fewer.
+absl::Status CheckBlanks(const Table& table, const Frame& frame,
+                         const std::vector<size_t>& columns) {
+  const size_t size = columns.size();
+  bool upper_is_blank = true;
+  bool lower_is_blank = true;
+  std::optional<size_t> short_row;
+  std::optional<size_t> full_diagonal;
+  for (size_t i = 0; i < size; ++i) {
+    const size_t row = frame.top + i;
+    for (size_t j = 0; j < size; ++j) {
+      const std::string_view cell = table.cell(row, columns[j]);
+      if (i == j && ParseNumber(cell).value_or(0) != 0) full_diagonal = row;
+      if (i != j && !cell.empty()) (j > i ? upper_is_blank : lower_is_blank) = false;
+      if (i != j && !short_row && table.ColumnNumber(columns[j]) > table.cell_count(row))
+        short_row = row;
+    }
+  }
+  if (short_row && !upper_is_blank)
+    return table.Error(*short_row, "the row is too short for a matrix of ", size, " stops");
+  if (size > 1 && (upper_is_blank || lower_is_blank) && full_diagonal && !frame.has_header)
+    return table.Error(*full_diagonal,
+                       "half a matrix needs its diagonal of zeros, or the stops' names above it");
+  return absl::OkStatus();
+}
+
 }  // namespace
 
 absl::StatusOr<tour::Spec> ReadMatrix(std::string_view text, Checkpoint& checkpoint) {
-  ASSIGN_OR_RETURN(const Table table, Table::Parse(text, ChooseSeparator(text), checkpoint));
+  ASSIGN_OR_RETURN(const Table table, ParseTable(text, checkpoint));
   if (CountTotalsRows(table, 0) > 0)
     return table.Error(table.rows() - 1,
                        "looks like a row of totals; remove it, and any such column");
@@ -158,7 +262,10 @@ absl::StatusOr<tour::Spec> ReadMatrix(std::string_view text, Checkpoint& checkpo
   if (size > tour::kMostMatrixStops)
     return Invalid("a matrix may have at most ", tour::kMostMatrixStops, " stops");
   ASSIGN_OR_RETURN(const std::vector<size_t> columns, MatchColumns(table, frame));
+  RETURN_IF_ERROR(CheckBlanks(table, frame, columns));
+  RETURN_IF_ERROR(checkpoint.Reserve(sizeof(double) * size * size));
   tour::Spec spec;
+  spec.distances.matrix.reserve(size * size);
   spec.distances.metric = tour::Metric::kMatrix;
   spec.distances.size = size;
   CellNumbers numbers(table.separator(), /*small=*/false);
@@ -175,14 +282,20 @@ absl::StatusOr<tour::Spec> ReadMatrix(std::string_view text, Checkpoint& checkpo
     RETURN_IF_ERROR(checkpoint.Pass(40.0 * size));
     for (size_t j = 0; j < size; ++j) {
       const std::string_view cell = table.cell(frame.top + i, columns[j]);
-      const absl::StatusOr<double> number = i == j ? 0 : numbers.Read(cell);
+      const std::optional<double> special = i == j ? 0 : NoDistance(cell);
+      const absl::StatusOr<double> number = special ? *special : numbers.Read(cell);
       if (!number.ok()) {
-        return table.Error(frame.top + i, "column ", table.ColumnNumber(columns[j]),
-                           cell.empty() ? " is empty; every distance is needed"
-                                        : absl::StrCat(": ", number.status().message()));
+        return table.Error(frame.top + i, "column ", table.ColumnNumber(columns[j]), ": ",
+                           number.status().message());
       }
       spec.distances.matrix.push_back(*number);
     }
+  }
+  if (spec.names.empty() && LooksNumeric(table.cell(frame.top, 0)) &&
+      FirstRowMayBeNames(spec.distances)) {
+    return table.Error(frame.top,
+                       "the first row and column may be names or distances; if they are "
+                       "names, leave the corner blank, and if not, put a row of names above them");
   }
   return spec;
 }

@@ -1,6 +1,7 @@
 // The linear format of the pseudo-Boolean competitions.
 
 #include <algorithm>
+#include <cmath>
 #include <optional>
 #include <string>
 
@@ -17,6 +18,10 @@ namespace harmonium::formats {
 namespace {
 
 using constraints::Term;
+
+// The bytes that relations are made of.
+constexpr std::string_view kRelations = "<>=≤≥";
+constexpr std::string_view kSumEnds = ";<>=≤≥";
 
 class OpbReader {
  public:
@@ -67,8 +72,8 @@ class OpbReader {
   // Relations, colons and semicolons need no spaces around them.
   void Advance() {
     if (word_.empty() && lines_.SeekWord()) word_ = lines_.Word();
-    size_t length = std::min(word_.find_first_of(";<>="), word_.size());
-    if (length == 0) length = word_.starts_with(';') ? 1 : word_.find_first_not_of("<>=");
+    size_t length = std::min(word_.find_first_of(kSumEnds), word_.size());
+    if (length == 0) length = word_.starts_with(';') ? 1 : word_.find_first_not_of(kRelations);
     token_ = word_.substr(0, std::min(length, std::min(word_.find(':'), word_.size()) + 1));
     word_.remove_prefix(token_.size());
   }
@@ -92,7 +97,7 @@ class OpbReader {
   absl::Status ReadSum(constraints::Spec& spec) {
     terms_.clear();
     coefficients_.clear();
-    while (token_.find_first_of(";<>=") != 0) {
+    while (token_.find_first_of(kSumEnds) != 0) {
       ASSIGN_OR_RETURN(coefficients_.emplace_back(), ReadNumber("a coefficient"));
       const bool negated = token_.starts_with('~');
       const std::string name(token_.substr(negated ? 1 : 0));
@@ -109,18 +114,28 @@ class OpbReader {
     return absl::OkStatus();
   }
 
+  absl::StatusOr<constraints::Interval> ReadBounds() {
+    const std::string_view relation = token_;
+    const bool at_least = relation == ">=" || relation == "≥" || relation == ">";
+    const bool at_most = relation == "<=" || relation == "≤" || relation == "<";
+    if (!at_least && !at_most && relation != "=" && relation != "==")
+      return lines_.Error("expected >=, >, <=, < or =, but found ", Quoted(relation));
+    Advance();
+    ASSIGN_OR_RETURN(double bound, ReadNumber("the bound"));
+    if (relation == ">" || relation == "<") {
+      if (!std::ranges::all_of(coefficients_, constraints::IsWhole))
+        return lines_.Error(Quoted(relation), " needs whole coefficients");
+      bound = at_least ? std::floor(bound) + 1 : std::ceil(bound) - 1;
+    }
+    return constraints::Interval{at_most ? -kInfinity : bound, at_least ? kInfinity : bound};
+  }
+
   absl::Status ReadConstraint(constraints::Spec& spec, uint32_t index) {
     const auto line = static_cast<uint32_t>(lines_.line());
     RETURN_IF_ERROR(ReadSum(spec));
-    const std::string_view relation = token_;
-    if (relation != ">=" && relation != "<=" && relation != "=") {
-      return lines_.Error("expected >=, <= or =, but found ", Quoted(relation));
-    }
-    Advance();
-    ASSIGN_OR_RETURN(const double bound, ReadNumber("the bound"));
-    constraints::Rule* rule = spec.Make<constraints::Linear>(std::move(coefficients_),
-                                                             relation == "<=" ? -kInfinity : bound,
-                                                             relation == ">=" ? kInfinity : bound);
+    ASSIGN_OR_RETURN(const constraints::Interval bounds, ReadBounds());
+    constraints::Rule* rule =
+        spec.Make<constraints::Linear>(std::move(coefficients_), bounds.least, bounds.most);
     RETURN_IF_ERROR(lines_.Located(spec.Add(rule, terms_, constraints::kHard, {index, line})));
     return ExpectSemicolon();
   }

@@ -3,12 +3,14 @@
 #include <algorithm>
 #include <cmath>
 #include <optional>
+#include <ranges>
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_split.h"
 #include "core/base/text.h"
 #include "core/formats/cell_numbers.h"
+#include "core/formats/degrees.h"
 #include "core/formats/table.h"
 #include "core/formats/totals.h"
 #include "core/formats/tour_files.h"
@@ -47,6 +49,15 @@ std::vector<size_t> Columns(const Table& table, size_t row, Titles titles) {
   return exact.empty() ? partial : exact;
 }
 
+void FindNameColumns(const Table& table, Header& header) {
+  for (const char* title :
+       {"name", "label", "stop", "city", "place", "location", "customer", "address", "id"}) {
+    for (const size_t column : Columns(table, header.row, {title})) {
+      if (!std::ranges::contains(header.axes, column)) header.names.push_back(column);
+    }
+  }
+}
+
 absl::StatusOr<std::optional<Header>> HeaderAt(const Table& table, size_t row) {
   using Axes = std::vector<std::vector<size_t>>;
   const Axes globe = {Columns(table, row, {"latitude", "lat"}),
@@ -76,14 +87,20 @@ absl::StatusOr<std::optional<Header>> HeaderAt(const Table& table, size_t row) {
     }
     header.axes.insert(header.axes.end(), columns.begin(), columns.end());
   }
-  for (const char* title :
-       {"name", "label", "stop", "city", "place", "location", "customer", "address", "id"}) {
-    for (const size_t column : Columns(table, row, {title})) header.names.push_back(column);
-  }
-
-  std::erase_if(header.names,
-                [&](size_t column) { return std::ranges::count(header.axes, column) > 0; });
+  FindNameColumns(table, header);
   return header;
+}
+
+bool IsCoordinate(std::string_view cell) { return LooksNumeric(cell) || Degrees::Read(cell); }
+
+// A matrix of stops named x and y has those names down its side too.
+bool IsMatrix(const Table& table, const Header& header) {
+  if (header.globe || table.rows() - header.row != table.width(header.row)) return false;
+  return std::ranges::all_of(header.axes, [&](size_t column) {
+    return std::ranges::any_of(std::views::iota(header.row + 1, table.rows()), [&](size_t row) {
+      return table.cell(row, 0) == table.cell(header.row, column);
+    });
+  });
 }
 
 struct PointsTable {
@@ -101,7 +118,7 @@ absl::StatusOr<PointsTable> FindPoints(std::string_view text, Checkpoint& checkp
       if (!header) continue;
       // A title may mention the columns too, but no numbers follow it.
       const bool has_data =
-          row + 1 < preview.rows() && LooksNumeric(preview.cell(row + 1, header->axes[0]));
+          row + 1 < preview.rows() && IsCoordinate(preview.cell(row + 1, header->axes[0]));
       if (has_data || !found) found.emplace(separator, *header);
       if (has_data) {
         ASSIGN_OR_RETURN(Table table, Table::Parse(text, separator, checkpoint));
@@ -155,10 +172,15 @@ absl::StatusOr<std::vector<std::string>> ReadNames(const Table& table, const Hea
   return names;
 }
 
+struct Names {
+  std::vector<std::string> names;
+  std::optional<size_t> column;
+};
+
 // A column titled "name" comes first, then the likeliest that tells all stops apart, then the
 // likeliest that tells most apart. The first column is the last resort.
-absl::StatusOr<std::vector<std::string>> ChooseNames(const Table& table, const Header& header,
-                                                     Checkpoint& checkpoint) {
+absl::StatusOr<Names> ChooseNames(const Table& table, const Header& header,
+                                  Checkpoint& checkpoint) {
   constexpr double kAll = 1 - 1e-9;
   constexpr double kMost = 0.5;
   std::vector<std::pair<size_t, double>> tries;
@@ -170,9 +192,9 @@ absl::StatusOr<std::vector<std::string>> ChooseNames(const Table& table, const H
   if (std::ranges::count(header.axes, 0) == 0) tries.emplace_back(0, kMost);
   for (const auto& [column, share] : tries) {
     ASSIGN_OR_RETURN(auto names, ReadNames(table, header, column, share, checkpoint));
-    if (!names.empty()) return names;
+    if (!names.empty()) return Names{std::move(names), column};
   }
-  return std::vector<std::string>();
+  return Names();
 }
 
 absl::StatusOr<tour::Point> ReadPoint(const Table& table, const Header& header, size_t row,
@@ -189,7 +211,10 @@ absl::StatusOr<tour::Point> ReadPoint(const Table& table, const Header& header, 
       return table.Error(row, "column ", Quoted(table.cell(header.row, header.axes[axis])), why...);
     };
     if (cell.empty()) return error(" is empty");
-    const absl::StatusOr<double> number = numbers.Read(cell);
+    const std::optional<Degrees> degrees = header.globe ? Degrees::Read(cell) : std::nullopt;
+    if (degrees && std::string_view(axis == 0 ? "EW" : "NS").contains(degrees->hemisphere))
+      return error(": ", Quoted(cell), " is a ", axis == 0 ? "longitude" : "latitude");
+    const absl::StatusOr<double> number = degrees ? degrees->value : numbers.Read(cell);
     if (!number.ok()) return error(": ", number.status().message());
     if (const int most = axis == 0 ? 90 : 360; header.globe && std::abs(*number) > most) {
       return error(": ", NumberText(*number), " is not from -", most, " to ", most);
@@ -199,11 +224,41 @@ absl::StatusOr<tour::Point> ReadPoint(const Table& table, const Header& header, 
   return point;
 }
 
-}  // namespace
+// Opening hours or loads would change the route, so the caller must hear that they didn't.
+void NoteIgnoredColumns(const Table& table, const Header& header, std::optional<size_t> names,
+                        Checkpoint& checkpoint) {
+  std::vector<std::string_view> ignored;
+  for (size_t column = 0; column < table.width(header.row); ++column) {
+    const std::string_view title = table.cell(header.row, column);
+    if (column != names && !std::ranges::contains(header.axes, column) && !title.empty())
+      ignored.push_back(title);
+  }
+  if (ignored.empty()) return;
+  checkpoint.Note("the tour goes by distance alone, and ignores the column",
+                  ignored.size() > 1 ? "s " : " ", QuotedList(ignored));
+}
 
-absl::StatusOr<tour::Spec> ReadPoints(std::string_view text, Checkpoint& checkpoint) {
-  ASSIGN_OR_RETURN(const PointsTable found, FindPoints(text, checkpoint));
-  const auto& [table, header] = found;
+absl::StatusOr<Header> HeaderByOrder(const Table& table, bool places) {
+  Header header{.globe = places};
+  for (size_t column = 0; column < table.width(0) && table.rows() > 1; ++column) {
+    if (IsCoordinate(table.cell(1, column))) header.axes.push_back(column);
+  }
+  if (header.axes.size() < 2 || header.axes.size() > (places ? 2 : 3)) {
+    return table.Error(0, "none are x and y, or latitude and longitude, and the first row has ",
+                       header.axes.size(), " numbers to choose from");
+  }
+  // One title may be plain where the other isn't.
+  const auto starts = [&](size_t axis, Titles titles) {
+    return std::ranges::contains(Columns(table, 0, titles), header.axes[axis]);
+  };
+  if (places && (starts(0, {"longitude", "lon", "lng", "long"}) || starts(1, {"latitude", "lat"})))
+    std::ranges::reverse(header.axes);
+  FindNameColumns(table, header);
+  return header;
+}
+
+absl::StatusOr<tour::Spec> ReadStops(const Table& table, const Header& header,
+                                     Checkpoint& checkpoint) {
   const size_t last = table.rows() - 1;
   if (last == header.row) return table.Error(last, "there are no stops under the header");
   // It would pass for a distant stop.
@@ -214,6 +269,8 @@ absl::StatusOr<tour::Spec> ReadPoints(std::string_view text, Checkpoint& checkpo
     RETURN_IF_ERROR(checkpoint.Pass(100));
     for (const size_t column : header.axes) numbers.Look(table.cell(row, column));
   }
+  constexpr double kBytesPerStop = 250;  // Its point, and the tables that tell the names apart.
+  RETURN_IF_ERROR(checkpoint.Reserve(kBytesPerStop * table.rows()));
   tour::Spec spec;
   spec.distances.metric = header.globe ? tour::Metric::kGreatCircle : tour::Metric::kEuclidean;
   spec.distances.size = table.rows() - header.row - 1;
@@ -222,8 +279,40 @@ absl::StatusOr<tour::Spec> ReadPoints(std::string_view text, Checkpoint& checkpo
     RETURN_IF_ERROR(checkpoint.Pass(100));
     ASSIGN_OR_RETURN(spec.distances.points.emplace_back(), ReadPoint(table, header, row, numbers));
   }
-  ASSIGN_OR_RETURN(spec.names, ChooseNames(table, header, checkpoint));
+  ASSIGN_OR_RETURN(Names names, ChooseNames(table, header, checkpoint));
+  spec.names = std::move(names.names);
+  NoteIgnoredColumns(table, header, names.column, checkpoint);
   return spec;
+}
+
+}  // namespace
+
+absl::StatusOr<tour::Spec> ReadPoints(std::string_view text, Checkpoint& checkpoint) {
+  ASSIGN_OR_RETURN(const PointsTable found, FindPoints(text, checkpoint));
+  const auto& [table, header] = found;
+  if (IsMatrix(table, header)) {
+    return table.Error(header.row,
+                       "the rows have the same names as the columns; for a table of "
+                       "distances, use the format matrix");
+  }
+  return ReadStops(table, header, checkpoint);
+}
+
+absl::StatusOr<tour::Spec> ReadPointColumns(const Table& table, bool places,
+                                            Checkpoint& checkpoint) {
+  ASSIGN_OR_RETURN(const std::optional<Header> titled, HeaderAt(table, 0));
+  if (titled && (titled->globe || !places)) return ReadStops(table, *titled, checkpoint);
+  ASSIGN_OR_RETURN(Header header, titled ? *titled : HeaderByOrder(table, places));
+  // On a map, x runs east.
+  if (titled)
+    header = {.globe = true, .axes = {header.axes[1], header.axes[0]}, .names = header.names};
+  std::vector<std::string_view> titles;
+  for (const size_t column : header.axes) titles.push_back(table.cell(0, column));
+  checkpoint.Note("the columns ", QuotedList(titles), " are taken for ",
+                  places              ? "latitude and longitude"
+                  : titles.size() > 2 ? "x, y and z"
+                                      : "x and y");
+  return ReadStops(table, header, checkpoint);
 }
 
 absl::StatusOr<std::string> ReorderPoints(std::string_view text, const Values& route) {

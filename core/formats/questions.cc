@@ -9,7 +9,8 @@ namespace {
 
 bool HasGaps(const Records& records, size_t column) {
   for (size_t row = 0; row < records.rows; ++row) {
-    if (records.width(row) > 0 && records.Known(row, column).empty()) return true;
+    const std::string_view text = records.Known(row, column);
+    if (records.width(row) > 0 && (text.empty() || records.LooksLikeGap(text))) return true;
   }
   return false;
 }
@@ -51,6 +52,7 @@ absl::StatusOr<Questions> Questions::Create(const Records& records,
       RETURN_IF_ERROR(checkpoint.Pass(30));
       column.numbers.Look(SplitUnit(records.Known(row, index)).number);
     }
+    questions.NoteMarkers(column);
   }
   if (records.totals_line > 0)
     questions.notes_.push_back(
@@ -60,6 +62,22 @@ absl::StatusOr<Questions> Questions::Create(const Records& records,
                    Quoted(features[0].name), "; is the header row missing?");
   }
   return questions;
+}
+
+bool Questions::IsMarker(const Column& column, std::string_view text) const {
+  return records_.LooksLikeGap(text) && !features_.values(column.feature).Find(text);
+}
+
+void Questions::NoteMarkers(const Column& column) {
+  std::vector<std::string_view> markers;
+  for (size_t row = 0; row < records_.rows; ++row) {
+    const std::string_view text = records_.cell(row, column.index);
+    if (IsMarker(column, text) && !std::ranges::contains(markers, text)) markers.push_back(text);
+  }
+  if (markers.empty()) return;
+  notes_.push_back(absl::StrCat("in the column ", Quoted(NameOf(column.feature)), ", ",
+                                QuotedList(markers),
+                                markers.size() > 1 ? " count as gaps" : " counts as a gap"));
 }
 
 const std::string& Questions::NameOf(uint32_t feature) const {
@@ -104,7 +122,7 @@ Question Questions::Read(size_t row) const {
   Question question{records_.CheckWidth(row), Values(features_.size(), harmony::kMissing)};
   for (const Column& column : columns_) {
     const std::string_view text = records_.Known(row, column.index);
-    if (text.empty()) continue;
+    if (text.empty() || IsMarker(column, text)) continue;
     const absl::StatusOr<int32_t> value = ValueOf(column, text, question);
     if (value.ok()) {
       question.given[column.feature] = *value;

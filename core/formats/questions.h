@@ -42,6 +42,8 @@ class Questions {
   Questions(const Records& records, const harmony::Features& features)
       : records_(records), features_(features), columns_of_(features.size(), -1) {}
 
+  bool IsMarker(const Column& column, std::string_view text) const;
+  void NoteMarkers(const Column& column);
   absl::StatusOr<int32_t> ValueOf(const Column& column, std::string_view text,
                                   Question& question) const;
 

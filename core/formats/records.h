@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "core/formats/cell_numbers.h"
+#include "core/formats/gap_markers.h"
 #include "core/formats/table.h"
 
 namespace harmonium::formats {
@@ -22,6 +23,11 @@ struct Records {
   std::string_view Known(size_t row, size_t column) const {
     const std::string_view text = cell(row, column);
     return !markers.empty() && std::ranges::count(markers, text) > 0 ? std::string_view() : text;
+  }
+
+  // Whether the text is a gap by custom, which counts only where no markers are named.
+  bool LooksLikeGap(std::string_view text) const {
+    return markers.empty() && IsUsualGapMarker(text);
   }
 
   CellNumbers Numbers() const {

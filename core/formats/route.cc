@@ -13,7 +13,7 @@
 namespace harmonium::formats {
 namespace {
 
-absl::StatusOr<Values> ReadTourSection(std::string_view text, uint32_t size) {
+absl::StatusOr<Values> ReadTourSection(std::string_view text, const tour::Spec& problem) {
   Checkpoint never;
   Lines lines(text, "#", never);
   while (lines.Next() &&
@@ -21,9 +21,10 @@ absl::StatusOr<Values> ReadTourSection(std::string_view text, uint32_t size) {
   }
   Values route;
   while (lines.SeekWord() && !lines.AtLetter()) {
-    ASSIGN_OR_RETURN(const int64_t node, lines.Integer("a node number", -1, size));
+    ASSIGN_OR_RETURN(const int64_t node,
+                     lines.Integer("a node number", -1, problem.distances.size));
     if (node == -1) break;
-    route.push_back(static_cast<int32_t>(node - 1));
+    route.push_back(static_cast<int32_t>(node - problem.first_number));
   }
   return route;
 }
@@ -65,7 +66,7 @@ absl::StatusOr<Values> MatchPoints(const std::vector<tour::Point>& listed,
 absl::StatusOr<Values> ReadRoute(std::string_view bytes, const tour::Spec& problem) {
   ASSIGN_OR_RETURN(const std::string_view text, PlainText(bytes));
   if (absl::AsciiStrToUpper(std::string(text)).find("TOUR_SECTION") != std::string::npos) {
-    return ReadTourSection(text, problem.distances.size);
+    return ReadTourSection(text, problem);
   }
   Checkpoint never;
   const absl::StatusOr<tour::Spec> points = ReadPoints(text, never);

@@ -1,34 +1,26 @@
-#include <algorithm>
-#include <optional>
-
 #include "absl/strings/numbers.h"
 #include "core/base/text.h"
 #include "core/formats/tour_files.h"
 
 namespace harmonium::formats {
-namespace {
 
-absl::Status FindStop(const char* role, const std::string& given, const tour::Spec& spec,
-                      std::optional<uint32_t>& stop) {
-  if (given.empty()) return absl::OkStatus();
-  if (!spec.names.empty()) {
-    const auto named = std::ranges::find(spec.names, given);
-    if (named == spec.names.end()) {
-      return Invalid("the ", role, " ", Quoted(given), " is not a stop's name; the first stop is ",
-                     Quoted(spec.names.front()));
-    }
-    stop = named - spec.names.begin();
-  } else if (uint32_t number = 0;
-             absl::SimpleAtoi(given, &number) && number >= 1 && number <= spec.distances.size) {
-    stop = number - 1;
-  } else {
-    return Invalid("the ", role, " ", Quoted(given), " must be a number from 1 to ",
-                   spec.distances.size, ", as the stops have no distinct names");
+absl::StatusOr<uint32_t> StopFinder::Find(const std::string& given) {
+  if (spec_.names.empty()) {
+    uint32_t number = 0;
+    if (absl::SimpleAtoi(given, &number) && number >= 1 && number <= spec_.distances.size)
+      return number - 1;
+    return Invalid(Quoted(given), " must be a number from 1 to ", spec_.distances.size,
+                   ", as the stops have no distinct names");
   }
-  return absl::OkStatus();
+  if (const auto found = by_name_.find(given); found != by_name_.end()) return found->second;
+  while (indexed_ < spec_.names.size()) {
+    const uint32_t stop = indexed_++;
+    by_name_.emplace(spec_.names[stop], stop);
+    if (spec_.names[stop] == given) return stop;
+  }
+  return Invalid(Quoted(given), " is not a stop's name; the first stop is ",
+                 Quoted(spec_.names.front()));
 }
-
-}  // namespace
 
 absl::Status RouteChoices::ExpectNone() const {
   if (!open && start.empty() && end.empty()) return absl::OkStatus();
@@ -37,8 +29,14 @@ absl::Status RouteChoices::ExpectNone() const {
 
 absl::Status RouteChoices::ApplyTo(tour::Spec& spec) const {
   spec.open = spec.open || open;
-  RETURN_IF_ERROR(FindStop("start", start, spec, spec.start));
-  return FindStop("end", end, spec, spec.end);
+  StopFinder stops(spec);
+  if (!start.empty()) {
+    ASSIGN_OR_RETURN(spec.start, Prefixed("the start ", stops.Find(start)));
+  }
+  if (!end.empty()) {
+    ASSIGN_OR_RETURN(spec.end, Prefixed("the end ", stops.Find(end)));
+  }
+  return absl::OkStatus();
 }
 
 }  // namespace harmonium::formats

@@ -1,20 +1,60 @@
 #include "core/formats/table.h"
 
 #include <csv.h>
-#include <iconv.h>
 
 #include <algorithm>
 #include <memory>
 
 #include "absl/strings/str_replace.h"
+#include "core/base/text.h"
 #include "core/formats/cell_numbers.h"
 
 namespace harmonium::formats {
+namespace {
+
+// Beside the text, with room for the arrays to grow and for a reader's own index of the rows.
+constexpr double kBytesPerCell = 8;
+constexpr double kBytesPerRow = 40;
+
+}  // namespace
 
 absl::StatusOr<Table> Table::Parse(std::string_view text, char separator, Checkpoint& checkpoint) {
+  const double rows = std::max(std::ranges::count(text, '\n'), std::ranges::count(text, '\r'));
+  const double cells = rows + std::ranges::count(text, separator);
+  RETURN_IF_ERROR(checkpoint.Hold(text.size() + kBytesPerCell * cells + kBytesPerRow * rows));
   Table table(separator);
+  table.text_.reserve(text.size());
   RETURN_IF_ERROR(table.Fill(text, checkpoint));
   return table;
+}
+
+absl::StatusOr<Table> Table::Of(size_t rows, size_t columns,
+                                const std::function<std::string(size_t, size_t)>& cell,
+                                Checkpoint& checkpoint) {
+  constexpr double kBytesPerNumber = 40;  // As text, in a string that grows by doubling.
+  RETURN_IF_ERROR(
+      checkpoint.Hold(rows * (kBytesPerRow + columns * (kBytesPerCell + kBytesPerNumber))));
+  Table table(',');
+  table.is_file_ = false;
+  for (size_t row = 0; row <= rows; ++row) {
+    RETURN_IF_ERROR(checkpoint.Pass(100.0 * columns));
+    for (size_t column = 0; column < columns; ++column) table.AddCell(cell(row, column));
+    table.EndRow();
+    // Leaving it out would shift the positions by which the answer names the rows.
+    if (table.rows() == row) return table.Error(row, "all its cells are blank");
+  }
+  return table;
+}
+
+std::string Table::Where(size_t row) const {
+  if (is_file_) return absl::StrCat("line ", lines_[row]);
+  return row == 0 ? "titles" : absl::StrCat("row ", row - 1);
+}
+
+void Table::AddCell(std::string_view cell) {
+  cell.remove_prefix(std::min(cell.size(), cell.find_first_not_of(" \t")));
+  text_ += cell.substr(0, cell.find_last_not_of(" \t") + 1);
+  starts_.push_back(text_.size());
 }
 
 Table Table::Preview(std::string_view text, char separator) {
@@ -32,11 +72,7 @@ absl::Status Table::Fill(std::string_view text, Checkpoint& checkpoint) {
   // By default a tab counts as padding, even where it is the separator.
   csv_set_space_func(&parser, [](unsigned char c) -> int { return c == ' '; });
   const auto on_cell = [](void* data, size_t size, void* self) {
-    Table& table = *static_cast<Table*>(self);
-    std::string_view cell(static_cast<const char*>(data), size);
-    cell.remove_prefix(std::min(size, cell.find_first_not_of(" \t")));
-    table.text_ += cell.substr(0, cell.find_last_not_of(" \t") + 1);
-    table.starts_.push_back(table.text_.size());
+    static_cast<Table*>(self)->AddCell({static_cast<const char*>(data), size});
   };
   const auto on_row = [](int /*terminator*/, void* self) { static_cast<Table*>(self)->EndRow(); };
   // The library counts no lines, so it gets one at a time.
@@ -47,14 +83,17 @@ absl::Status Table::Fill(std::string_view text, Checkpoint& checkpoint) {
     end = std::min(text.size(), end + (text.substr(end, 2) == "\r\n" ? 2 : 1));
     ++line_;
     // A mark inside a plain cell, as in 5", is text. One astray in a quoted cell would swallow
-    // rows.
-    const std::string_view line = text.substr(at, end - at);
-    const bool quoted = parser.quoted != 0 || line.starts_with('"') ||
-                        line.find(std::string{separator_, '"'}) != std::string_view::npos;
-    csv_set_opts(&parser, quoted ? CSV_STRICT : 0);
-    if (csv_parse(&parser, line.data(), line.size(), on_cell, on_row, this) != line.size()) {
-      return Invalid("line ", line_,
-                     ": a quotation mark is out of place; inside a quoted cell, write it twice");
+    // rows. So a line with marks goes in a cell at a time, and only quoted cells are read strictly.
+    std::string_view rest = text.substr(at, end - at);
+    for (const bool has_marks = rest.contains('"'); !rest.empty();) {
+      const size_t last = has_marks ? rest.find(separator_) : std::string_view::npos;
+      const std::string_view piece = rest.substr(0, std::min(last, rest.size() - 1) + 1);
+      csv_set_opts(&parser, parser.quoted != 0 || piece.starts_with('"') ? CSV_STRICT : 0);
+      if (csv_parse(&parser, piece.data(), piece.size(), on_cell, on_row, this) != piece.size()) {
+        return Invalid("line ", line_,
+                       ": a quotation mark is out of place; inside a quoted cell, write it twice");
+      }
+      rest.remove_prefix(piece.size());
     }
     RETURN_IF_ERROR(checkpoint.Pass(10.0 * (end - at)));
     at = end;
@@ -85,19 +124,6 @@ void Table::EndRow() {
 absl::StatusOr<std::string> Table::Name(size_t row, size_t column) const {
   if (IsUtf8(cell(row, column))) return std::string(cell(row, column));
   return Error(row, "the name is not UTF-8; save the file as \"CSV UTF-8\"");
-}
-
-bool IsUtf8(std::string_view text) {
-  if (std::ranges::all_of(text, [](unsigned char c) { return c < 0x80; })) return true;
-  thread_local const std::unique_ptr<void, decltype(&iconv_close)> kDecoder(
-      iconv_open("UTF-32LE", "UTF-8"), iconv_close);
-  std::string wide(4 * text.size(), 0);
-  char* in = const_cast<char*>(text.data());
-  char* out = wide.data();
-  size_t in_left = text.size();
-  size_t out_left = wide.size();
-  iconv(kDecoder.get(), &in, &in_left, &out, &out_left);
-  return in_left == 0;
 }
 
 std::string CsvCell(std::string_view cell, char separator, bool guard) {

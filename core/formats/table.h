@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -15,6 +16,12 @@ inline constexpr std::string_view kSeparators = ",;\t|";
 class Table {
  public:
   static absl::StatusOr<Table> Parse(std::string_view text, char separator, Checkpoint& checkpoint);
+
+  // Cells that were never a file: a row of titles, and below it `rows` more. Errors count those
+  // from 0.
+  static absl::StatusOr<Table> Of(size_t rows, size_t columns,
+                                  const std::function<std::string(size_t, size_t)>& cell,
+                                  Checkpoint& checkpoint);
 
   // The first rows only, with no errors, to try a separator on.
   static Table Preview(std::string_view text, char separator);
@@ -46,16 +53,19 @@ class Table {
 
   template <typename... Pieces>
   absl::Status Error(size_t row, const Pieces&... pieces) const {
-    return Invalid("line ", lines_[row], ": ", pieces...);
+    return Invalid(Where(row), ": ", pieces...);
   }
 
  private:
   explicit Table(char separator) : separator_(separator) {}
 
   absl::Status Fill(std::string_view text, Checkpoint& checkpoint);
+  void AddCell(std::string_view cell);
   void EndRow();
+  std::string Where(size_t row) const;
 
   char separator_;
+  bool is_file_ = true;
   std::string text_;
   std::vector<uint32_t> starts_ = {0};
   std::vector<uint32_t> first_cell_ = {0};
@@ -65,8 +75,6 @@ class Table {
   uint32_t line_ = 0;
   size_t margin_ = 0;
 };
-
-bool IsUtf8(std::string_view text);
 
 // One cell of a CSV row, quoted if need be, and with `guard` made safe as CsvRow does.
 std::string CsvCell(std::string_view cell, char separator, bool guard = true);

@@ -62,7 +62,8 @@ std::string Keyword(std::string_view text) {
 
 class TsplibReader {
  public:
-  TsplibReader(std::string_view text, Checkpoint& checkpoint) : lines_(text, "#", checkpoint) {}
+  TsplibReader(std::string_view text, Checkpoint& checkpoint)
+      : lines_(text, "#", checkpoint), checkpoint_(checkpoint) {}
 
   absl::StatusOr<tour::Spec> Read() {
     while (lines_.Next()) {
@@ -83,10 +84,27 @@ class TsplibReader {
       return lines_.Error("the file has no ",
                           matrix ? "EDGE_WEIGHT_SECTION" : "NODE_COORD_SECTION");
     }
+    RETURN_IF_ERROR(Renumber());
     return std::move(spec_);
   }
 
  private:
+  // Only the whole file shows whether it numbers its nodes from 0 or from 1.
+  absl::Status Renumber() {
+    const uint32_t first = spec_.first_number;
+    for (auto& [from, to] : spec_.required) {
+      if (std::min(from, to) < first || std::max(from, to) - first >= size_)
+        return Invalid("FIXED_EDGES_SECTION: the edge ", from, " ", to,
+                       " has a node that isn't listed");
+      from -= first;
+      to -= first;
+    }
+    if (first != 0) return absl::OkStatus();
+    checkpoint_.Note("the nodes are numbered from 0, and keep those numbers as their names");
+    for (int64_t node = 0; node < size_; ++node) spec_.names.push_back(std::to_string(node));
+    return absl::OkStatus();
+  }
+
   template <typename Entry, size_t kCount>
   absl::StatusOr<const Entry*> Lookup(const std::array<Entry, kCount>& entries,
                                       const std::string& key, const std::string& value) const {
@@ -147,18 +165,24 @@ class TsplibReader {
 
   absl::Status ReadCoordinates() {
     if (static_cast<size_t>(size_) > lines_.bytes_left() / 6 + 1) return TooFew("nodes", size_);
-    spec_.distances.points.resize(size_);
-    std::vector<bool> seen(size_);
+    std::vector<tour::Point>& points = spec_.distances.points;
+    points.resize(size_ + 1);
+    std::vector<bool> seen(size_ + 1);
     for (int64_t k = 0; k < size_; ++k) {
       if (!SeekNumber()) return TooFew("nodes", size_);
-      ASSIGN_OR_RETURN(const int64_t node, lines_.Integer("the node number", 1, size_));
-      if (seen[node - 1]) return lines_.Error("node ", node, " is listed twice");
-      seen[node - 1] = true;
+      ASSIGN_OR_RETURN(const int64_t node, lines_.Integer("the node number", 0, size_));
+      if (seen[node]) return lines_.Error("node ", node, " is listed twice");
+      seen[node] = true;
+      if (seen.front() && seen.back())
+        return lines_.Error("the nodes must be numbered from 1 to ", size_, ", or from 0 to ",
+                            size_ - 1);
       for (size_t axis = 0; axis < type_->axes; ++axis) {
-        ASSIGN_OR_RETURN(spec_.distances.points[node - 1][axis], lines_.Number("a coordinate"));
+        ASSIGN_OR_RETURN(points[node][axis], lines_.Number("a coordinate"));
       }
       RETURN_IF_ERROR(lines_.ExpectLineEnd());
     }
+    spec_.first_number = seen.front() ? 0 : 1;
+    points.erase(seen.front() ? points.end() - 1 : points.begin());
     return absl::OkStatus();
   }
 
@@ -189,15 +213,15 @@ class TsplibReader {
       if (!SeekNumber()) break;
       ASSIGN_OR_RETURN(const int64_t from, lines_.Integer("a node number", -1, size_));
       if (from == -1) return absl::OkStatus();
-      ASSIGN_OR_RETURN(const int64_t to, lines_.Integer("the edge's other node", 1, size_));
-      if (from == 0 || from == to)
-        return lines_.Error("an edge joins two different nodes, numbered from 1");
-      spec_.required.emplace_back(from - 1, to - 1);
+      ASSIGN_OR_RETURN(const int64_t to, lines_.Integer("the edge's other node", 0, size_));
+      if (from == to) return lines_.Error("an edge joins two different nodes");
+      spec_.required.emplace_back(from, to);
     }
     return lines_.Error("FIXED_EDGES_SECTION must end with -1");
   }
 
   Lines lines_;
+  Checkpoint& checkpoint_;
   tour::Spec spec_;
   int64_t size_ = -1;
   const WeightType* type_ = nullptr;

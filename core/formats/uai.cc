@@ -51,7 +51,8 @@ absl::StatusOr<double> NextWeight(Lines& lines) {
 
 harmony::KnowledgeOrError ReadUaiNetwork(std::string_view bytes, Checkpoint& checkpoint) {
   ASSIGN_OR_RETURN(const std::string_view text, PlainText(bytes));
-  Lines lines(text, "#", checkpoint);
+  Lines lines(text, "", checkpoint);
+  lines.AllowRemarks('#');
   RETURN_IF_ERROR(lines.ExpectWord("MARKOV or BAYES"));
   if (!lines.Take("markov") && !lines.Take("bayes"))
     return lines.Error("a network starts with MARKOV or BAYES");

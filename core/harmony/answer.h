@@ -11,6 +11,7 @@
 #include "absl/status/status.h"
 #include "core/anneal/random.h"
 #include "core/anneal/solution.h"
+#include "core/base/borrow.h"
 #include "core/base/pace.h"
 
 namespace harmonium::harmony {
@@ -26,9 +27,10 @@ struct Whole {
   double harmony = 0;
 };
 
-// Whether two harmonies differ by no more than the rounding of their sums.
-inline bool Tied(double a, double b) {
-  return std::abs(a - b) <= 1e-11 * std::max(std::abs(a), std::abs(b));
+// Whether two harmonies differ by no more than the rounding of their sums, where that is known,
+// and in any case by a tiny share.
+inline bool Tied(double a, double b, double rounding = kInfinity) {
+  return std::abs(a - b) <= std::min(rounding, 1e-11 * std::max(std::abs(a), std::abs(b)));
 }
 
 // An active trace.
@@ -79,7 +81,7 @@ class Effort {
   Pace& pace;
   Random& random;
   std::function<void(const Moment&)> observe;
-  std::function<bool(double bytes)> borrow;  // Memory for exact inference.
+  Borrow borrow = BorrowFreely;
 
  private:
   Ticks end_;

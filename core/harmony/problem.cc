@@ -87,6 +87,16 @@ std::vector<std::string> CompletionProblem::Labels(const Values& values) const {
   return labels;
 }
 
+size_t CompletionProblem::label_bytes() const {
+  size_t bytes = 0;
+  for (size_t f = 0; f < size(); ++f) {
+    const Feature& feature = knowledge_->features()[f];
+    bytes += feature.name.size() + 1 +
+             std::ranges::max_element(feature.values, {}, &std::string::size)->size();
+  }
+  return bytes;
+}
+
 absl::StatusOr<std::unique_ptr<Search>> CompletionProblem::NewSearch(
     const RunOptions& options) const {
   if (options.method == Method::kAutomatic)

@@ -23,6 +23,7 @@ class CompletionProblem final : public Model {
   Ticks evaluation_cost() const override { return knowledge_->evaluation_cost(); }
   absl::Status CheckStart(const Values& values) const override;
   std::vector<std::string> Labels(const Values& values) const override;
+  size_t label_bytes() const override;
   absl::StatusOr<std::unique_ptr<Search>> NewSearch(const RunOptions& options) const override;
 
  private:

@@ -9,7 +9,10 @@ namespace harmonium::harmony {
 // The best distinct completions met: as many as were wished for, and any that tie with the first.
 class Ranking {
  public:
-  explicit Ranking(const Wishes& wishes) : wanted_(wishes.completion_count) {}
+  explicit Ranking(const Wishes& wishes, double rounding = kInfinity)
+      : wanted_(wishes.completion_count), rounding_(rounding) {}
+
+  bool Tied(double a, double b) const { return harmony::Tied(a, b, rounding_); }
 
   // Whether Add would do anything with a new completion of this harmony.
   bool Wants(double harmony) const;
@@ -25,6 +28,7 @@ class Ranking {
   size_t TieCount() const;
 
   size_t wanted_;
+  double rounding_;
   std::vector<Whole> wholes_;
   bool more_ties_ = false;
 };

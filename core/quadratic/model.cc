@@ -186,4 +186,10 @@ std::vector<std::string> QuadraticModel::Labels(const Values& values) const {
   return labels;
 }
 
+size_t QuadraticModel::label_bytes() const {
+  size_t bytes = 0;
+  for (const std::string& name : names_) bytes += name.size() + std::string_view("=-1").size();
+  return bytes;
+}
+
 }  // namespace harmonium::quadratic

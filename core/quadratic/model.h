@@ -52,6 +52,7 @@ class QuadraticModel final : public Model {
   absl::Status CheckStart(const Values& values) const override;
   void Normalize(Values& values) const override;
   std::vector<std::string> Labels(const Values& values) const override;
+  size_t label_bytes() const override;
   absl::StatusOr<std::unique_ptr<Search>> NewSearch(const RunOptions& options) const override;
 
   const Ising& ising() const { return ising_; }

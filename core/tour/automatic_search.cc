@@ -17,6 +17,10 @@ class AutomaticSearch final : public Search {
       : model_(model), options_(options) {}
 
   Task<> Prepare(Strand& strand) override {
+    if (model_.cut_off()) {
+      strand.End(Ending::kInfeasible);
+      co_return;
+    }
     co_await ReportGivenOrder(strand);
     if (FitsHeldKarp(model_)) {
       co_await SolveByHeldKarp(model_, strand);
@@ -47,6 +51,7 @@ class AutomaticSearch final : public Search {
                            strand.remaining());
         if (first && !strand.open_ended() && !AffordsEvolution(*team_, strand.remaining(), strand))
           length_ = strand.remaining();
+        if (!first) BorrowForEvolution(*team_, length_, strand);
       }
       co_await strand.Meet();
       const Ticks length = std::max(length_, 1e4);

@@ -73,6 +73,7 @@ Cost Circuit::SpecialCost(Node a, Node b) const {
   const double entry = model_.spec().distances.matrix[a * stops_.size() + b];
   const double bound = model_.distance_bound();
   if (std::abs(entry) <= bound) return static_cast<Cost>(scale_ * entry);
+  if (entry == kInfinity) return kForbidden;
   // Outliers keep their order but not their size, so that they leave the others their precision.
   const double squeezed = bound * (1 + (std::log(std::abs(entry)) - std::log(bound)) / 64);
   return static_cast<Cost>(scale_ * std::copysign(squeezed, entry));

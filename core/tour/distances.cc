@@ -37,7 +37,8 @@ double Distances::Between(size_t from, size_t to) const {
 double Distances::Bound() const {
   if (IsSpherical(metric)) return kTsplibEarthRadius * std::numbers::pi + 1;
   double bound = 0;
-  for (const double entry : matrix) bound = std::max(bound, std::abs(entry));
+  for (const double entry : matrix)
+    bound = std::max(bound, std::isinf(entry) ? 0 : std::abs(entry));
   if (points.empty()) return bound;
   Point low = points.front();
   Point high = low;

@@ -66,13 +66,13 @@ double Radians(Metric metric, double coordinate);
 struct Distances {
   double Between(size_t from, size_t to) const;
 
-  // No distance is larger in size than this.
+  // No finite distance is larger in size than this.
   double Bound() const;
 
   Metric metric = Metric::kEuclidean;
   uint32_t size = 0;
   std::vector<Point> points;
-  std::vector<double> matrix;  // Row by row. The diagonal is never read.
+  std::vector<double> matrix;  // Row by row, with infinity for a leg that can't be used.
 };
 
 }  // namespace harmonium::tour

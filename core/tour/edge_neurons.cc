@@ -128,7 +128,7 @@ class EdgeNeurons final : public Search {
 absl::StatusOr<std::unique_ptr<Search>> NewEdgeNeuronSearch(const TourModel& model) {
   const Spec& spec = model.spec();
   if (model.size() > kMostNetworkStops || spec.open || !spec.required.empty() ||
-      !spec.forbidden.empty()) {
+      model.has_forbidden()) {
     return Invalid("options.method: edge neurons take only a closed tour of up to ",
                    kMostNetworkStops, " stops, with no required or forbidden edges");
   }

@@ -18,7 +18,8 @@ double WorkPerNode(const Team& team, Ticks length, const Strand& strand) {
 // More work buys both more tours and more generations. The tours take at most about 300 MB.
 size_t PopulationSize(const Team& team, Ticks length, const Strand& strand) {
   const double affordable = 50 * std::pow(WorkPerNode(team, length, strand) / 110'000, 0.7);
-  return static_cast<size_t>(std::min({affordable, 300.0, 8e6 / team.size()}));
+  return std::min(team.most_tours,
+                  static_cast<size_t>(std::min({affordable, 300.0, 8e6 / team.size()})));
 }
 
 Task<Tour> FreshTour(const Team& team, Strand& strand) {
@@ -82,6 +83,16 @@ bool AffordsEvolution(const Team& team, Ticks length, const Strand& strand) {
   // A population that has too few generations to agree ends far behind the kicks.
   const size_t least = std::max<size_t>(17 + team.size() / 4000, 4 * strand.count());
   return PopulationSize(team, length, strand) >= least;
+}
+
+void BorrowForEvolution(Team& team, Ticks length, const Strand& strand) {
+  constexpr double kBytesPerNode = 38;
+  team.most_tours = SIZE_MAX;
+  while (AffordsEvolution(team, length, strand)) {
+    const size_t tours = PopulationSize(team, length, strand);
+    if (strand.borrow()("a full population of tours", kBytesPerNode * team.size() * tours)) return;
+    team.most_tours = tours * 3 / 4;
+  }
 }
 
 Task<> Evolve(Team& team, Ticks length, Strand& strand) {

@@ -4,13 +4,15 @@
 #include <cmath>
 #include <span>
 
-#include "core/base/exact_sum.h"
 #include "core/base/text.h"
+#include "core/tour/matrix_check.h"
+#include "core/tour/reach.h"
 
 namespace harmonium::tour {
 namespace {
 
 absl::Status CheckPoints(const Distances& distances) {
+  if (distances.metric == Metric::kMatrix) return absl::OkStatus();
   const bool globe = distances.metric == Metric::kGreatCircle;
   constexpr std::array kAxes = {"x", "y", "z"};
   for (size_t i = 0; i < distances.points.size(); ++i) {
@@ -31,32 +33,6 @@ absl::Status CheckPoints(const Distances& distances) {
     return Invalid("points: are too far apart for whole distances to add up exactly (2^53)");
   }
   return absl::OkStatus();
-}
-
-// Clears the diagonal, and finds out whether the direction matters.
-absl::Status CheckMatrix(Spec& spec, Checkpoint& checkpoint) {
-  std::vector<double>& matrix = spec.distances.matrix;
-  const size_t size = spec.distances.size;
-  ExactSum longest_tour;
-  for (size_t i = 0; i < size; ++i) {
-    RETURN_IF_ERROR(checkpoint.Pass(4.0 * size));
-    matrix[i * size + i] = 0;
-    double longest = 0;
-    for (size_t j = 0; j < size; ++j) {
-      const double entry = matrix[i * size + j];
-      if (!std::isfinite(entry)) {
-        return Invalid("matrix.distances[", i * size + j, "]: is not a finite number; list an ",
-                       "edge that can't be used as forbidden");
-      }
-      longest = std::max(longest, std::abs(entry));
-      longest_tour.Add(entry, /*times=*/0);
-      spec.directed = spec.directed || entry != matrix[j * size + i];
-    }
-    longest_tour.Add(longest);
-  }
-  if (longest_tour.Holds()) return absl::OkStatus();
-  return Invalid("matrix.distances: are too large to add up exactly (the limit for integers is ",
-                 "2^53); list an edge that can't be used as forbidden");
 }
 
 // Far above the usual distance to a nearest neighbour.
@@ -84,14 +60,17 @@ absl::StatusOr<std::shared_ptr<const TourModel>> TourModel::Create(Spec spec,
   }
   const double stops = spec.distances.size;
   RETURN_IF_ERROR(checkpoint.Reserve(stops * (matrix ? 2000 + 16 * stops : 700)));
-  RETURN_IF_ERROR(matrix ? CheckMatrix(spec, checkpoint) : CheckPoints(spec.distances));
+  RETURN_IF_ERROR(CheckPoints(spec.distances));
+  ASSIGN_OR_RETURN(const size_t unusable, SettleMatrix(spec, checkpoint));
   RETURN_IF_ERROR(CheckNames(spec.names, spec.distances.size, checkpoint));
   std::shared_ptr<TourModel> model(new TourModel(std::move(spec)));
+  model->has_unusable_ = unusable > 0;
   RETURN_IF_ERROR(model->SettleEnds());
   RETURN_IF_ERROR(model->Index("required", model->spec_.required, model->required_, checkpoint));
   RETURN_IF_ERROR(model->Index("forbidden", model->spec_.forbidden, model->forbidden_, checkpoint));
   ASSIGN_OR_RETURN(const double outlier, OutlierBound(model->spec_.distances, checkpoint));
   model->distance_bound_ = std::min(outlier, model->spec_.distances.Bound());
+  ASSIGN_OR_RETURN(model->cut_off_, NoteStopCutOff(*model, checkpoint));
   return model;
 }
 
@@ -132,12 +111,13 @@ absl::Status TourModel::Index(const char* field, std::vector<Leg>& legs,
 Score TourModel::Evaluate(const Values& values) const {
   if (values.size() < 2) return {};
   Score score;
-  const bool has_rules = !required_.empty() || !forbidden_.empty();
+  const bool has_rules = !required_.empty() || has_forbidden();
   size_t kept = 0;
   for (size_t k = 0; k + (spec_.open ? 1 : 0) < values.size(); ++k) {
     const uint32_t from = values[k];
     const uint32_t to = values[k + 1 < values.size() ? k + 1 : 0];
-    score.energy += spec_.distances.Between(from, to);
+    const double distance = spec_.distances.Between(from, to);
+    score.energy += distance == kInfinity ? 0 : distance;
     if (!has_rules) continue;
     score.violation += Forbids(from, to);
     kept += required_.contains(Key(from, to));
@@ -194,6 +174,12 @@ std::vector<std::string> TourModel::Labels(const Values& values) const {
   labels.reserve(values.size());
   for (const int32_t stop : values) labels.push_back(spec_.names[stop]);
   return labels;
+}
+
+size_t TourModel::label_bytes() const {
+  size_t bytes = 0;
+  for (const std::string& name : spec_.names) bytes += name.size();
+  return bytes;
 }
 
 }  // namespace harmonium::tour

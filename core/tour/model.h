@@ -23,6 +23,7 @@ using Leg = std::pair<uint32_t, uint32_t>;
 struct Spec {
   Distances distances;
   std::vector<std::string> names;
+  uint32_t first_number = 1;  // By which a file counts its stops.
   bool open = false;
   std::optional<uint32_t> start;
   std::optional<uint32_t> end;  // One that differs from the start makes the route open.
@@ -47,6 +48,7 @@ class TourModel final : public Model {
   absl::Status CheckStart(const Values& values) const override;
   void Normalize(Values& values) const override;
   std::vector<std::string> Labels(const Values& values) const override;
+  size_t label_bytes() const override;
   absl::StatusOr<std::unique_ptr<Search>> NewSearch(const RunOptions& options) const override;
 
   // Here `open` and `directed` are settled, and no edge is listed twice.
@@ -54,7 +56,16 @@ class TourModel final : public Model {
 
   // No distance is larger in size, apart from a matrix's outliers, such as 1e12 for "no road".
   double distance_bound() const { return distance_bound_; }
-  bool Forbids(uint32_t from, uint32_t to) const { return forbidden_.contains(Key(from, to)); }
+
+  // A leg is forbidden by the list, or by an infinite distance.
+  bool has_forbidden() const { return has_unusable_ || !forbidden_.empty(); }
+  bool Forbids(uint32_t from, uint32_t to) const {
+    return (has_unusable_ && spec_.distances.Between(from, to) == kInfinity) ||
+           (!forbidden_.empty() && forbidden_.contains(Key(from, to)));
+  }
+
+  // Whether the forbidden legs cut some stop off, so that there is no route.
+  bool cut_off() const { return cut_off_; }
 
  private:
   explicit TourModel(Spec spec) : spec_(std::move(spec)) {}
@@ -68,6 +79,8 @@ class TourModel final : public Model {
 
   Spec spec_;
   double distance_bound_ = 0;
+  bool has_unusable_ = false;
+  bool cut_off_ = false;
   absl::flat_hash_set<Leg> required_;
   absl::flat_hash_set<Leg> forbidden_;
 };

@@ -35,6 +35,7 @@ class Team {
   };
 
   Plan plan;
+  size_t most_tours = SIZE_MAX;              // That there is memory for.
   std::vector<std::unique_ptr<Tour>> tours;  // The population, or each thread's copy of one tour.
   std::vector<uint32_t> pairing;             // The population's order for this generation.
   std::vector<uint8_t> descending;          // Whether each thread has yet to reach a local optimum.
@@ -57,6 +58,7 @@ Task<> AnnealWithKicks(Team& team, Ticks length, Strand& strand);
 // Anneals a population of fresh tours and the best one by crossover. It needs many tours' worth of
 // work, and is then far the stronger.
 bool AffordsEvolution(const Team& team, Ticks length, const Strand& strand);
+void BorrowForEvolution(Team& team, Ticks length, const Strand& strand);  // For the leader alone.
 Task<> Evolve(Team& team, Ticks length, Strand& strand);
 
 }  // namespace harmonium::tour

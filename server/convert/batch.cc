@@ -6,11 +6,13 @@
 #include "core/base/text.h"
 #include "core/harmony/learned/model.h"
 #include "server/convert/files.h"
+#include "server/convert/result.h"
 
 namespace harmonium::convert {
 namespace {
 
-constexpr size_t kMostResponseBytes = size_t{1} << 30;
+constexpr const char* kAnswers = "holding the answers";
+constexpr double kCopies = 2;  // While their string grows.
 constexpr size_t kMostRows = 10'000'000;
 constexpr Ticks kWorkWithoutLimit = 9e9;
 
@@ -64,6 +66,7 @@ absl::Status Batch::Load(std::unique_ptr<v1::CompleteRequest> request,
   }
   ASSIGN_OR_RETURN(draft_, Prefixed("model.", Draft::Read(request_->model(), checkpoint)));
   request_->clear_model();
+  for (const std::string& note : checkpoint.notes()) rest_.add_notes(note);
   return absl::OkStatus();
 }
 
@@ -114,7 +117,6 @@ Task<absl::Status> Batch::Answer(Means& means) {
       records_.rows,
       options_.time_limit ? means.horizon() : std::min(means.horizon(), kWorkWithoutLimit));
   const auto share = [&] { return means.horizon() / static_cast<Ticks>(records_.rows - done_); };
-  const auto borrow = [&](double bytes) { return means.borrow(bytes + 3.0 * bytes_.size()); };
   for (size_t reserved = size_t{1} << 20; done_ < records_.rows;) {
     const formats::Question question = questions.Read(done_);
     harmony::Answer answer{.status = question.status};
@@ -122,17 +124,17 @@ Task<absl::Status> Batch::Answer(Means& means) {
       Random random(options_.seed, Fingerprint(question.given));
       harmony::Effort effort(means.pace, random, std::min(cap, 2 * share()),
                              [&] { return means.horizon() - 1e4 * (records_.rows - done_); });
-      effort.borrow = borrow;
+      effort.borrow = means.borrow;
       answer = co_await knowledge_->Complete(question.given, options_.wishes, effort);
     }
     const size_t before = bytes_.size();
     Write(question, answer, questions);
     if (bytes_.size() > reserved) {
-      reserved = bytes_.size() * 5 / 4;
-      if (bytes_.size() > kMostResponseBytes || !borrow(0)) {
-        co_return absl::ResourceExhaustedError(
-            absl::StrCat("the answers to the first ", done_,
-                         " rows pass 1 GiB, or what --max-memory leaves; send fewer rows"));
+      reserved = std::min(bytes_.size() * 5 / 4, kMostAnswerBytes);
+      if (bytes_.size() > kMostAnswerBytes || !means.borrow(kAnswers, kCopies * reserved)) {
+        co_return absl::ResourceExhaustedError(absl::StrCat(
+            "the answers to the first ", done_,
+            " rows pass the limit of 900 MB, or what --max-memory leaves; send fewer rows"));
       }
     }
     co_await means.pace.Spend(500 + 30.0 * question.given.size() + 8.0 * (bytes_.size() - before));
@@ -189,7 +191,8 @@ void Batch::Append() {
   ++done_;
 }
 
-std::string Batch::Finish(const absl::Status& unreached, Seconds load_time, Seconds solve_time) {
+std::string Batch::Finish(const absl::Status& unreached, Seconds load_time, Seconds solve_time,
+                          Seconds queue_time) {
   if (done_ < records_.rows) {
     SetError(unreached, *row_.add_completions());
     const std::string failure = row_.SerializeAsString();
@@ -197,6 +200,7 @@ std::string Batch::Finish(const absl::Status& unreached, Seconds load_time, Seco
   }
   rest_.set_load_seconds(load_time.count());
   rest_.set_solve_seconds(solve_time.count());
+  rest_.set_queue_seconds(queue_time.count());
   rest_.AppendToString(&bytes_);
   return std::move(bytes_);
 }

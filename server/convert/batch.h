@@ -24,7 +24,8 @@ class Batch {
   Task<absl::Status> Answer(Means& means);
 
   // The serialised response. Rows that were not reached get `unreached` as their error.
-  std::string Finish(const absl::Status& unreached, Seconds load_time, Seconds solve_time);
+  std::string Finish(const absl::Status& unreached, Seconds load_time, Seconds solve_time,
+                     Seconds queue_time);
 
   bool has_model() const { return questions_.has_value(); }
   size_t exact_rows() const { return exact_rows_; }

@@ -17,8 +17,8 @@ ModelOrError ToModel(const v1::CompletionProblem& problem, Checkpoint& checkpoin
                    Prefixed("given: ", formats::Questions::Create(records, knowledge->features(),
                                                                   {}, checkpoint)));
   formats::Question question = questions.Read(0);
-  // A result has no place for notes.
-  question.notes.insert(question.notes.end(), questions.notes().begin(), questions.notes().end());
+  // With one row, a value that is passed over would change the whole problem.
+  question.notes.append_range(questions.notes());
   if (!question.notes.empty())
     return Invalid("given: must match the model exactly, but ", question.notes[0]);
   return std::make_shared<harmony::CompletionProblem>(std::move(knowledge),

@@ -188,8 +188,11 @@ class Converter {
 
   absl::Status AddObjective(const v1::Objective& objective) {
     ASSIGN_OR_RETURN(const Terms terms, reader_.Terms(objective.over(), objective.packed()));
-    RETURN_IF_ERROR(spec_.AddToObjective(
-        spec_.Make<LinearCost>(Copy(objective.coefficients()), objective.offset()), terms));
+    // The special searches look for a model that is all of one shape, so no empty part is added.
+    if (!terms.empty() || !objective.coefficients().empty() || objective.offset() != 0) {
+      RETURN_IF_ERROR(spec_.AddToObjective(
+          spec_.Make<LinearCost>(Copy(objective.coefficients()), objective.offset()), terms));
+    }
     RETURN_IF_ERROR(ForEach("pairwise", objective.pairwise(),
                             [&](const auto& part, int) { return AddPairwise(part); }));
     return ForEach("distinct", objective.distinct(), [&](const auto& part, int) -> absl::Status {

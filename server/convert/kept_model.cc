@@ -7,6 +7,7 @@
 #include "core/harmony/learned/model.h"
 #include "harmonium/store/v1/model.pb.h"
 #include "server/convert/knowledge.h"
+#include "server/convert/wire.h"
 
 namespace harmonium::convert {
 namespace {
@@ -54,6 +55,13 @@ void Write(const harmony::Learned& learned, kept::Learned& proto) {
     Put(member.mutable_bias(), traces.bias);
     Put(member.mutable_weights(), traces.weights);
   }
+  for (const harmony::Dependency& dependency : learned.dependencies) {
+    kept::Learned::Dependency& each = *proto.add_dependencies();
+    each.set_cause(dependency.cause);
+    each.set_effect(dependency.effect);
+    each.set_confidence(dependency.confidence);
+    Put(each.mutable_effects(), dependency.effects);
+  }
   for (const auto& [name, reason] : learned.left_out) {
     v1::ModelSummary::LeftOut& left_out = *proto.add_left_out();
     left_out.set_name(name);
@@ -87,6 +95,9 @@ harmony::Learned Read(const kept::Learned& proto) {
     learned.pairs.push_back(
         {{Take<float>(member.bias()), Take<float>(member.weights())}, Take<float>(member.say())});
   }
+  for (const auto& each : proto.dependencies())
+    learned.dependencies.push_back(
+        {each.cause(), each.effect(), each.confidence(), Take<int16_t>(each.effects())});
   for (const auto& column : proto.left_out())
     learned.left_out.push_back({column.name(), column.reason()});
   return learned;
@@ -112,7 +123,17 @@ bool IsWhole(const harmony::Learned& learned) {
     return traces.width() == harmony::Padded(items.count()) &&
            traces.weights.size() == traces.width() * traces.width();
   };
-  return items.shares.size() == items.count() && !learned.prototypes.empty() &&
+  const auto dependency_fits = [&](const harmony::Dependency& each) {
+    return std::max(each.cause, each.effect) < items.features() &&
+           each.effects.size() == items.size(each.cause) &&
+           std::ranges::all_of(
+               each.effects,
+               [&](int16_t v) {
+                 return v >= harmony::kMissing && std::cmp_less(v, items.size(each.effect));
+               });
+  };
+  return std::ranges::all_of(learned.dependencies, dependency_fits) &&
+         items.shares.size() == items.count() && !learned.prototypes.empty() &&
          all(learned.prototypes, prototypes_fit) && all(learned.neighbours, neighbours_fit) &&
          all(learned.pairs, pairs_fit);
 }
@@ -131,7 +152,9 @@ std::string ToKeptBytes(const harmony::Knowledge& knowledge, const v1::Completio
 
 harmony::KnowledgeOrError FromKeptBytes(std::string_view bytes, Checkpoint& checkpoint) {
   kept::KeptModel proto;
-  const bool parsed = proto.ParseFromArray(bytes.data(), static_cast<int>(bytes.size()));
+  const absl::Status status = Parse(bytes, proto, checkpoint);
+  const bool parsed = status.ok();
+  if (!parsed && !absl::IsInvalidArgument(status)) return status;
   if (parsed && proto.has_given()) {
     ASSIGN_OR_RETURN(Draft draft, Draft::Read(proto.given(), checkpoint));
     Pace pace;

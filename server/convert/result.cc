@@ -1,10 +1,16 @@
 #include "server/convert/result.h"
 
+#include <algorithm>
+#include <cmath>
+#include <ranges>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
+#include "server/convert/wire.h"
 
 namespace harmonium::convert {
 namespace {
@@ -21,6 +27,34 @@ v1::Status ToStatus(Verdict verdict) {
       break;
   }
   return v1::STATUS_NO_SOLUTION_FOUND;
+}
+
+// A sample has no labels.
+constexpr double kBytesPerSample = 32;
+constexpr double kBytesPerValue = 5;
+
+constexpr double kLongestCycle = 2;  // Of synchronous updates with symmetric weights.
+constexpr size_t kRoomForSummary = 4096;
+
+// A solution, and the field of Result that it goes in.
+struct Entry {
+  int field;
+  const Solution* solution;
+};
+
+std::vector<Entry> EntriesOf(const Outcome& outcome) {
+  std::vector<Entry> entries;
+  for (const Solution& solution : outcome.solutions) {
+    if (!entries.empty() && !solution.score.feasible()) break;
+    entries.push_back(
+        {entries.empty() ? v1::Result::kSolutionFieldNumber : v1::Result::kAlternativesFieldNumber,
+         &solution});
+  }
+  const bool cycle = outcome.stop_reason == StopReason::kLimitCycle;
+  for (const Solution& state : outcome.recorded)
+    entries.push_back(
+        {cycle ? v1::Result::kCycleFieldNumber : v1::Result::kSamplesFieldNumber, &state});
+  return entries;
 }
 
 }  // namespace
@@ -47,6 +81,8 @@ v1::StopReason ToProto(StopReason reason) {
       return v1::STOP_REASON_FINISHED;
     case StopReason::kLimitCycle:
       return v1::STOP_REASON_LIMIT_CYCLE;
+    case StopReason::kPreempted:
+      return v1::STOP_REASON_PREEMPTED;
   }
   return v1::STOP_REASON_UNSPECIFIED;
 }
@@ -90,25 +126,74 @@ v1::Progress ToProto(const Model& model, const Progress& progress) {
   return proto;
 }
 
-v1::Result ToProto(const Outcome& outcome) {
+absl::StatusOr<double> AnswerMemory(const Model& model, const RunOptions& options, double copies) {
+  constexpr double kBytesPerLabel = 120;  // As a string in a list, and again in a message.
+  const double size = model.size();
+  const double each = Delivery(model).bytes;
+  const double samples = options.method == Method::kSampling ? options.dynamics.sample_count : 0;
+  const double states = options.method == Method::kSynchronous ? kLongestCycle : 0;
+  const double wire = (options.solution_count + states) * each +
+                      samples * std::min(each, kBytesPerSample + kBytesPerValue * size);
+  if (wire > kMostAnswerBytes) {
+    return absl::ResourceExhaustedError(absl::StrCat(
+        "the answer could take ", std::llround(wire / 1e6), " MB, past the limit of ",
+        kMostAnswerBytes / 1'000'000, " MB; ask for fewer solutions, or use shorter names"));
+  }
+  // Each thread keeps its own best, and rescoring and the outcome each take a copy.
+  const double kept =
+      sizeof(int32_t) * size * (options.solution_count * (options.threads + 2.0) + samples);
+  const double labels = model.label_bytes() > 0 ? kBytesPerLabel * size + model.label_bytes() : 0;
+  // One more solution may be on its way to a slow reader of the progress.
+  return copies * wire + kept + labels + each;
+}
+
+v1::Result Summary(const Outcome& outcome) {
   v1::Result proto;
   proto.set_status(ToStatus(outcome.verdict));
   proto.set_stop_reason(ToProto(outcome.stop_reason));
   proto.set_solve_seconds(outcome.solve_time.count());
   proto.set_load_seconds(outcome.load_time.count());
   proto.set_work(outcome.work);
-  for (const Solution& solution : outcome.solutions) {
-    if (proto.has_solution() && !solution.score.feasible()) break;
-    *(proto.has_solution() ? proto.add_alternatives() : proto.mutable_solution()) =
-        ToProto(*outcome.model, solution);
-  }
-  proto.set_objective(proto.solution().objective());
-  const bool cycle = outcome.stop_reason == StopReason::kLimitCycle;
-  for (const Solution& state : outcome.recorded) {
-    *(cycle ? proto.add_cycle() : proto.add_samples()) =
-        ToProto(*outcome.model, state, /*with_labels=*/cycle);
-  }
+  if (outcome.model != nullptr) proto.set_family(std::string(outcome.model->family()));
+  if (!outcome.solutions.empty())
+    proto.set_objective(outcome.model->Signed(outcome.solutions.front().score.energy));
+  for (const std::string& note : outcome.notes) proto.add_notes(note);
   return proto;
+}
+
+std::string Pack(const Outcome& outcome, v1::Result summary,
+                 const std::function<bool(double bytes)>& room) {
+  const std::vector<Entry> entries = EntriesOf(outcome);
+  if (entries.empty()) return summary.SerializeAsString();
+  std::string bytes;
+  // Pages that are never written take no memory, and a string that grew would be there twice.
+  bytes.reserve(
+      std::min<double>(kMostAnswerBytes, entries.size() * Delivery(*outcome.model).bytes) +
+      kRoomForSummary);
+  double unforeseen = 0;
+  for (const auto& [k, entry] : std::views::enumerate(entries)) {
+    const bool with_labels = entry.field != v1::Result::kSamplesFieldNumber;
+    v1::Solution proto = ToProto(*outcome.model, *entry.solution, with_labels);
+    const size_t size = proto.ByteSizeLong();
+    for (const v1::Violation& violation : proto.violations())
+      unforeseen += violation.GetCachedSize();
+    const size_t total = bytes.size() + size;
+    const bool late = Clock::Real().Now() + total * Delivery::kSendingPerByte > outcome.deadline;
+    const bool fits = total <= kMostAnswerBytes && (unforeseen == 0 || room(unforeseen));
+    if (k > 0 && (late || !fits)) {
+      summary.add_notes(absl::StrCat(late ? "the deadline left time" : "there was room",
+                                     " for only ", k, " of the ", entries.size(), " solutions"));
+      break;
+    }
+    if (!fits) {
+      proto.clear_violations();
+      summary.add_notes("there was no room to list the constraints that are broken");
+    }
+    bytes += FieldHead(entry.field, fits ? size : proto.ByteSizeLong());
+    proto.AppendToString(&bytes);
+  }
+  summary.AppendToString(&bytes);
+  return bytes;
 }
 
 }  // namespace harmonium::convert

@@ -1,13 +1,18 @@
 #include "server/convert/wire.h"
 
+#include <array>
 #include <string>
 
 #include "google/protobuf/io/coded_stream.h"
+#include "google/protobuf/io/zero_copy_stream_impl_lite.h"
 #include "google/protobuf/wire_format_lite.h"
+#include "server/convert/message_weight.h"
 #include "server/convert/polled_stream.h"
 
 namespace harmonium::convert {
 namespace {
+
+using Format = google::protobuf::internal::WireFormatLite;
 
 absl::Status Malformed() {
   return Invalid("the request is not a valid message; are all its strings UTF-8?");
@@ -17,7 +22,6 @@ absl::Status Malformed() {
 
 absl::Status PeekOptions(ByteStream& request, google::protobuf::Message& options,
                          std::string* name) {
-  using Format = google::protobuf::internal::WireFormatLite;
   constexpr int kMostFields = 1 << 19;
   constexpr size_t kMostBytes = 1 << 20;
   google::protobuf::io::CodedInputStream input(&request);
@@ -44,11 +48,38 @@ absl::Status PeekOptions(ByteStream& request, google::protobuf::Message& options
   return Malformed();
 }
 
-absl::Status Parse(ByteStream& bytes, google::protobuf::Message& message, Checkpoint& checkpoint) {
-  PolledStream input(bytes, /*ticks_per_byte=*/2, checkpoint);
+absl::Status Parse(const std::function<std::unique_ptr<ByteStream>()>& open, size_t size,
+                   google::protobuf::Message& message, Checkpoint& checkpoint) {
+  // Whatever so few bytes hold, they parse to under a megabyte.
+  constexpr size_t kTooSmallToWeigh = 4096;
+  if (size > kTooSmallToWeigh) {
+    ASSIGN_OR_RETURN(const double weight,
+                     WeighMessage(*open(), *message.GetDescriptor(), checkpoint));
+    RETURN_IF_ERROR(checkpoint.Hold(weight));
+  }
+  const std::unique_ptr<ByteStream> bytes = open();
+  PolledStream input(*bytes, /*ticks_per_byte=*/2, checkpoint);
   const bool parsed = message.ParseFromZeroCopyStream(&input);
   RETURN_IF_ERROR(input.status());
   return parsed ? absl::OkStatus() : Malformed();
+}
+
+absl::Status Parse(std::string_view bytes, google::protobuf::Message& message,
+                   Checkpoint& checkpoint) {
+  const auto open = [bytes] {
+    return std::make_unique<google::protobuf::io::ArrayInputStream>(bytes.data(),
+                                                                    static_cast<int>(bytes.size()));
+  };
+  return Parse(open, bytes.size(), message, checkpoint);
+}
+
+std::string FieldHead(int number, size_t size) {
+  using google::protobuf::io::CodedOutputStream;
+  std::array<uint8_t, 16> head{};
+  uint8_t* end = CodedOutputStream::WriteTagToArray(
+      Format::MakeTag(number, Format::WIRETYPE_LENGTH_DELIMITED), head.data());
+  end = CodedOutputStream::WriteVarint64ToArray(size, end);
+  return {head.data(), end};
 }
 
 }  // namespace harmonium::convert

@@ -1,5 +1,10 @@
 #pragma once
 
+#include <functional>
+#include <memory>
+#include <string>
+#include <string_view>
+
 #include "core/base/checkpoint.h"
 #include "google/protobuf/io/zero_copy_stream.h"
 #include "google/protobuf/message.h"
@@ -14,6 +19,15 @@ using ByteStream = google::protobuf::io::ZeroCopyInputStream;
 absl::Status PeekOptions(ByteStream& request, google::protobuf::Message& options,
                          std::string* name = nullptr);
 
-absl::Status Parse(ByteStream& bytes, google::protobuf::Message& message, Checkpoint& checkpoint);
+// Asks for the memory that the parsed message will take, and then parses it. That is two readings,
+// so `open` gives a new stream of the bytes each time.
+absl::Status Parse(const std::function<std::unique_ptr<ByteStream>()>& open, size_t size,
+                   google::protobuf::Message& message, Checkpoint& checkpoint);
+absl::Status Parse(std::string_view bytes, google::protobuf::Message& message,
+                   Checkpoint& checkpoint);
+
+// What goes before a message of this size to make it a field of another. Large answers are put
+// together this way, since parsing them would take many times their size.
+std::string FieldHead(int number, size_t size);
 
 }  // namespace harmonium::convert

@@ -7,15 +7,18 @@
 #include "server/convert/problem.h"
 #include "server/convert/result.h"
 #include "server/convert/wire.h"
+#include "server/durable/records.h"
 
 namespace harmonium::durable {
 namespace {
 
 constexpr Seconds kSaveInterval{0.25};
 
-google::protobuf::io::ArrayInputStream StreamOf(const std::string& bytes) {
-  return {bytes.data(), static_cast<int>(bytes.size())};
-}
+// An attempt clears the job's strikes once it has used this share of the job's limit, which at most
+// four can. For the longest jobs some minutes do, so that rare crashes from other causes never add
+// up.
+constexpr double kShareForHeadway = 0.25;
+constexpr Seconds kAlwaysHeadway{600};
 
 }  // namespace
 
@@ -28,13 +31,15 @@ Attempt::Attempt(store::Claimed claimed, Listener listener)
 }
 
 absl::StatusOr<jobs::JobSpec> Attempt::Spec(Seconds most_time, uint32_t workers) {
-  auto stream = StreamOf(claimed_.request);
+  google::protobuf::io::ArrayInputStream stream(claimed_.request.data(),
+                                                static_cast<int>(claimed_.request.size()));
   v1::SolveOptions given;
   RETURN_IF_ERROR(convert::PeekOptions(stream, given));
   given.set_seed(claimed_.seed);
   ASSIGN_OR_RETURN(options_, convert::ToOptions(given));
   RunOptions run = options_.run;
   Limits& limits = run.limits;
+  whole_time_ = std::min(most_time, Cutoff::For(limits, Instant(), kNever).when - Instant());
   const Seconds used(earlier_.elapsed_seconds());
   const Seconds least(0.001);
   if (limits.time) limits.time = std::max(least, *limits.time - used);
@@ -46,24 +51,28 @@ absl::StatusOr<jobs::JobSpec> Attempt::Spec(Seconds most_time, uint32_t workers)
       .options = std::move(run),
       .progress_interval = std::clamp(options_.progress_interval, Seconds(0.01), Seconds(0.05)),
       .most_time = std::max(least, most_time - used),
-      .may_be_parked = false,
+      .may_start_short = false,
       .caller = claimed_.caller,
-      .bytes = claimed_.request.size()};
+      .bytes = claimed_.request.size(),
+      .other_bytes = claimed_.result.size()};
 }
 
 absl::StatusOr<Attempt::Loaded> Attempt::Load(Checkpoint& checkpoint) {
   v1::CreateJobRequest request;
-  auto stream = StreamOf(claimed_.request);
-  RETURN_IF_ERROR(convert::Parse(stream, request, checkpoint));
-  claimed_.request = std::string();
+  RETURN_IF_ERROR(convert::Parse(std::exchange(claimed_.request, {}), request, checkpoint));
   Loaded loaded;
   ASSIGN_OR_RETURN(loaded.model, convert::ToModel(request.problem(), checkpoint));
   ASSIGN_OR_RETURN(loaded.warm_start, convert::ToWarmStart(request.warm_start()));
   v1::Result saved;
-  saved.ParseFromString(claimed_.result);
+  if (const absl::Status read = convert::Parse(claimed_.result, saved, checkpoint);
+      !absl::IsInvalidArgument(read))
+    RETURN_IF_ERROR(read);
   Values best(saved.solution().values().begin(), saved.solution().values().end());
   // One that breaks a hard rule may not be fit to start from.
   if (!best.empty() && loaded.model->CheckStart(best).ok()) loaded.warm_start = std::move(best);
+  ASSIGN_OR_RETURN(loaded.answer_bytes,
+                   convert::AnswerMemory(*loaded.model, options_.run, kStoredCopies));
+  loaded.answer_bytes += static_cast<double>(claimed_.result.size());
   return loaded;
 }
 
@@ -76,12 +85,18 @@ v1::Progress Attempt::Continued(const Model& model, const Progress& progress) {
   return proto;
 }
 
-std::string Attempt::Continued(v1::Result result) const {
+v1::Result Attempt::Continued(v1::Result result) const {
   result.set_seed(claimed_.seed);
   result.set_queue_seconds(result.queue_seconds() + 1e-3 * claimed_.waited_ms);
   result.set_solve_seconds(result.solve_seconds() + earlier_.elapsed_seconds());
   result.set_work(result.work() + earlier_.work());
-  return result.SerializeAsString();
+  return result;
+}
+
+bool Attempt::IsHeadway(const Progress& progress) const {
+  const std::optional<uint64_t> work = options_.run.limits.work;
+  return progress.elapsed >= std::min(kAlwaysHeadway, kShareForHeadway * whole_time_) ||
+         (work && progress.work >= kShareForHeadway * static_cast<double>(*work));
 }
 
 void Attempt::OnProgress(const Model& model, const Progress& progress) {
@@ -90,11 +105,12 @@ void Attempt::OnProgress(const Model& model, const Progress& progress) {
   if (progress.elapsed >= next_save_) {
     next_save_ = progress.elapsed + kSaveInterval;
     update.snapshot.progress = update.progress.SerializeAsString();
+    update.snapshot.is_headway = IsHeadway(progress);
     if (progress.best != saved_ && progress.elapsed >= next_solution_) {
       // Saving solutions may take only a small share of the worker's time, and of the disk's.
-      next_solution_ =
-          progress.elapsed + 30 * Seconds(1e-9 * (model.evaluation_cost() + model.listing_cost() +
-                                                  100.0 * model.size()));
+      next_solution_ = progress.elapsed +
+                       30 * Seconds(1e-9 * (model.evaluation_cost() + model.listing_cost() +
+                                            100.0 * model.size() + 10.0 * model.label_bytes()));
       saved_ = progress.best;
       v1::Result result;
       *result.mutable_solution() = convert::ToProto(model, *saved_);
@@ -103,39 +119,48 @@ void Attempt::OnProgress(const Model& model, const Progress& progress) {
                                                  : v1::STATUS_NO_SOLUTION_FOUND);
       result.set_solve_seconds(progress.elapsed.count());
       result.set_work(progress.work);
+      result.set_family(std::string(model.family()));
       if (options_.progress_solutions) *update.progress.mutable_solution() = result.solution();
-      update.snapshot.result = Continued(std::move(result));
+      update.snapshot.result = Continued(std::move(result)).SerializeAsString();
     }
   }
   listener_.on_update(std::move(update));
 }
 
-void Attempt::OnEnd(const absl::StatusOr<Outcome>& outcome, Seconds queue_time) {
+void Attempt::Refuse(const absl::Status& why, Seconds queue_time) {
+  End end{.server_is_busy = jobs::IsBusy(why), .queue_time = queue_time};
+  const bool may_yet_run = end.server_is_busy || absl::IsUnavailable(why) || absl::IsCancelled(why);
+  if (!may_yet_run) end = {.state = store::JobState::kFailed, .error = why};
+  listener_.on_end(std::move(end));
+}
+
+void Attempt::OnEnd(const absl::StatusOr<Outcome>& outcome, Seconds queue_time,
+                    jobs::Grant& grant) {
   using enum store::JobState;
-  End end{.queue_time = queue_time};
   if (!outcome.ok()) {
-    end.server_is_busy = jobs::IsBusy(outcome.status());
-    const bool never_ran = end.server_is_busy || absl::IsUnavailable(outcome.status()) ||
-                           absl::IsCancelled(outcome.status());
-    if (!never_ran) end = {.state = kFailed, .error = outcome.status()};
-    listener_.on_end(std::move(end));
+    Refuse(outcome.status(), queue_time);
     return;
   }
+  End end{.server_is_busy = outcome->stop_reason == StopReason::kPreempted,
+          .queue_time = queue_time};
   end.family = outcome->model != nullptr ? outcome->model->family() : "unknown";
   end.stop_reason = outcome->stop_reason;
-  end.state = end.stop_reason == StopReason::kShutdown    ? kQueued
-              : end.stop_reason == StopReason::kCancelled ? kCancelled
-                                                          : kSucceeded;
-  v1::Result result = convert::ToProto(*outcome);
-  result.set_queue_seconds(queue_time.count());
-  if (v1::Result saved;
-      !result.has_solution() && saved.ParseFromString(claimed_.result) && saved.has_solution()) {
-    result.set_status(saved.status());
-    result.set_objective(saved.objective());
-    result.mutable_solution()->Swap(saved.mutable_solution());
+  end.state = end.stop_reason == StopReason::kShutdown || end.server_is_busy ? kQueued
+              : end.stop_reason == StopReason::kCancelled                    ? kCancelled
+                                                                             : kSucceeded;
+  v1::Result summary = convert::Summary(*outcome);
+  summary.set_queue_seconds(queue_time.count());
+  const bool keeps_saved = outcome->solutions.empty() && !claimed_.result.empty();
+  // A field that is left out here keeps its value from the saved result before it.
+  if (keeps_saved) summary.clear_status();
+  if (end.state != kQueued || !outcome->solutions.empty()) {
+    const auto room = [&, made = grant.bytes()](double more) {
+      return grant.GrowTo(made + kStoredCopies * more).ok();
+    };
+    end.snapshot.result = convert::Pack(*outcome, Continued(std::move(summary)), room);
+    if (keeps_saved) end.snapshot.result.insert(0, claimed_.result);
+    end.grant = grant.HandOver(kStoredCopies * end.snapshot.result.size());
   }
-  if (end.state != kQueued || result.has_solution())
-    end.snapshot.result = Continued(std::move(result));
   if (outcome->last.best != nullptr)
     end.snapshot.progress = Continued(*outcome->model, outcome->last).SerializeAsString();
   listener_.on_end(std::move(end));

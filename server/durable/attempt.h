@@ -24,6 +24,7 @@ class Attempt final : public jobs::SearchJob::Handler {
   struct End {
     store::JobState state = store::JobState::kQueued;
     store::Snapshot snapshot;
+    jobs::SharedGrant grant;  // For the snapshot, until it is written.
     absl::Status error;
     bool server_is_busy = false;
     std::string family;  // This and the rest are set if it ran.
@@ -42,19 +43,24 @@ class Attempt final : public jobs::SearchJob::Handler {
   absl::StatusOr<jobs::JobSpec> Spec(Seconds most_time, uint32_t workers);
   void UpdateTaken() { update_pending_ = false; }
 
-  void OnEnd(const absl::StatusOr<Outcome>& outcome, Seconds queue_time) override;
+  // For one that never reached a worker.
+  void Refuse(const absl::Status& why, Seconds queue_time = {});
 
  private:
   absl::StatusOr<Loaded> Load(Checkpoint& checkpoint) override;
   void OnProgress(const Model& model, const Progress& progress) override;
+  void OnEnd(const absl::StatusOr<Outcome>& outcome, Seconds queue_time,
+             jobs::Grant& grant) override;
   bool wants_cancelled_result() const override { return true; }
 
   v1::Progress Continued(const Model& model, const Progress& progress);
-  std::string Continued(v1::Result result) const;
+  v1::Result Continued(v1::Result result) const;
+  bool IsHeadway(const Progress& progress) const;
 
   store::Claimed claimed_;
   Listener listener_;
   convert::Options options_;
+  Seconds whole_time_{kInfinity};  // That all its attempts may take.
   v1::Progress earlier_;
   uint64_t sequence_;
   std::atomic<bool> update_pending_ = false;

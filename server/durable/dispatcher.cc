@@ -2,7 +2,10 @@
 
 #include <algorithm>
 #include <utility>
+#include <vector>
 
+#include "absl/strings/escaping.h"
+#include "absl/strings/str_replace.h"
 #include "server/convert/result.h"
 
 namespace harmonium::durable {
@@ -51,8 +54,41 @@ void Dispatcher::OnQueued() {
 
 void Dispatcher::OnCancel(const std::string& id) {
   for (const RunPointer& run : runs_) {
-    if (run->lease.id == id) Stop(*run, StopReason::kCancelled);
+    if (run->lease.id == id) Heed(*run, store::Standing::kCancelling);
   }
+}
+
+void Dispatcher::Heed(Run& run, store::Standing standing) {
+  run.cancelling = run.cancelling || standing == store::Standing::kCancelling;
+  if (standing != store::Standing::kHeld) Stop(run, StopReason::kCancelled);
+}
+
+bool Dispatcher::AnyRun(bool Run::* flag) const {
+  return std::ranges::any_of(runs_,
+                             [&](const RunPointer& run) { return !run->end && (*run).*flag; });
+}
+
+void Dispatcher::OnCounted(const std::map<std::string, int64_t>& queued) {
+  if (closed_ || lanes_[0].claiming || AnyRun(&Run::suspect) || Clock::Real().Now() < rest_until_)
+    return;
+  std::map<std::string, size_t> held;
+  size_t all = 0;
+  size_t most = 0;
+  for (const RunPointer& run : runs_) {
+    if (run->end || run->is_short) continue;
+    most = std::max(most, ++held[run->caller]);
+    ++all;
+  }
+  // Each job that is held takes memory, and is kept from other replicas.
+  if (all < pool_.worker_count() || all >= 2 * pool_.worker_count()) return;
+  std::vector<std::string> short_of_seats;
+  for (const auto& [caller, count] : queued) {
+    if (count > 0 && (held[caller] == 0 || held[caller] + 1 < most))
+      short_of_seats.push_back(caller);
+  }
+  // Some may have only short jobs queued, so they are tried in turn.
+  if (!short_of_seats.empty())
+    Claim({.caller = short_of_seats[++countings_ % short_of_seats.size()], .only_caller = true});
 }
 
 // One that is still in the pool's queue ends as handed back, and the store knows what that means.
@@ -79,21 +115,21 @@ void Dispatcher::Fill() {
     if (lane.empty || lane.claiming || active >= pool_.worker_count()) continue;
     // Where calls fill the workers, a job is left for a while to any replica that is idle.
     if (is_short || pool_.stats().long_jobs < pool_.worker_count() || others_had_their_chance_)
-      Claim(is_short);
+      Claim({.is_short = is_short, .caller = lane.last_caller});
   }
 }
 
-void Dispatcher::Claim(bool is_short) {
-  Lane& lane = lanes_[is_short];
+void Dispatcher::Claim(store::Wanted wanted) {
+  Lane& lane = lanes_[wanted.is_short];
+  wanted.suspects = !AnyRun(&Run::on_trial);
   lane.claiming = true;
   store_.Run<std::optional<store::Claimed>>(
-      [=, this, &lane](store::Database& database) {
-        return store::Claim(database, is_short, lane.last_caller, lease_ms());
-      },
-      [this, &lane, wakings = wakings_](absl::StatusOr<std::optional<store::Claimed>> found) {
+      [=, this](store::Database& database) { return store::Claim(database, wanted, lease_ms()); },
+      [this, &lane, wakings = wakings_,
+       of_all = !wanted.only_caller](absl::StatusOr<std::optional<store::Claimed>> found) {
         lane.claiming = false;
         std::optional<store::Claimed> claimed = std::move(found).value_or(std::nullopt);
-        lane.empty = !claimed && wakings == wakings_;
+        lane.empty = of_all && !claimed && wakings == wakings_;
         if (claimed) {
           lane.last_caller = claimed->caller;
           Adopt(*std::move(claimed));
@@ -103,11 +139,12 @@ void Dispatcher::Claim(bool is_short) {
 }
 
 void Dispatcher::Adopt(store::Claimed claimed) {
-  const bool beside_suspect =
-      std::ranges::any_of(runs_, [](const RunPointer& run) { return !run->end && run->suspect; });
+  const bool beside_suspect = AnyRun(claimed.suspect ? &Run::on_trial : &Run::suspect);
   const auto run = std::make_shared<Run>(Run{.lease = claimed.lease,
                                              .is_short = claimed.is_short,
+                                             .caller = claimed.caller,
                                              .suspect = claimed.suspect,
+                                             .on_trial = claimed.suspect,
                                              .renewed = Clock::Real().Now()});
   runs_.push_back(run);
   ++running_;
@@ -141,7 +178,7 @@ void Dispatcher::Start(const RunPointer& run) {
     run->job = job;
     status = pool_.Submit(std::move(job));
   }
-  if (!status.ok()) attempt->OnEnd(status, Seconds(0));
+  if (!status.ok()) attempt->Refuse(status);
 }
 
 void Dispatcher::OnUpdate(const RunPointer& run, Attempt::Update update) {
@@ -149,6 +186,7 @@ void Dispatcher::OnUpdate(const RunPointer& run, Attempt::Update update) {
   hub_.Publish(run->lease.id, update.progress);
   if (update.snapshot.progress.empty()) return;
   run->unsaved.progress = std::move(update.snapshot.progress);
+  run->unsaved.is_headway = update.snapshot.is_headway;
   if (!update.snapshot.result.empty()) run->unsaved.result = std::move(update.snapshot.result);
   Write(run);
 }
@@ -183,8 +221,7 @@ void Dispatcher::Renew(const RunPointer& run) {
       },
       [=, this](const absl::StatusOr<store::Standing>& standing) {
         if (!standing.ok()) run->renewed = Instant();
-        if (standing.ok() && *standing != store::Standing::kHeld)
-          Stop(*run, StopReason::kCancelled);
+        if (standing.ok()) Heed(*run, *standing);
       });
 }
 
@@ -199,9 +236,12 @@ void Dispatcher::Save(const RunPointer& run) {
         if (!standing.ok()) {
           if (run->unsaved.progress.empty()) run->unsaved.progress = std::move(snapshot->progress);
           if (run->unsaved.result.empty()) run->unsaved.result = std::move(snapshot->result);
+          // Its last write will be refused too, and that fails the job.
+          if (absl::IsFailedPrecondition(standing.status())) Stop(*run, StopReason::kShutdown);
         } else {
           run->renewed = Clock::Real().Now();
-          if (*standing != store::Standing::kHeld) Stop(*run, StopReason::kCancelled);
+          Heed(*run, *standing);
+          if (snapshot->is_headway) run->on_trial = false;
           if (!snapshot->progress.empty() && std::exchange(run->suspect, false)) Fill();
         }
         if (run->end) Write(run);
@@ -214,16 +254,43 @@ void Dispatcher::Release(const RunPointer& run, const Attempt::End& end) {
         return store::Release(database, run->lease, end.snapshot, end.state, end.error);
       },
       [this, run, &end](const absl::StatusOr<bool>& held) {
-        run->writing = false;
-        if (!held.ok()) return;
-        const char* outcome = *held ? OutcomeOf(end.state) : "lease_lost";
-        metrics_.CountAttempt(outcome);
-        log_.Info("attempt_ended", {{"job", run->lease.id},
-                                    {"attempt", static_cast<double>(run->lease.attempt)},
-                                    {"outcome", outcome}});
-        runs_.remove(run);
-        Fill();
+        if (held.ok()) {
+          Forget(run, *held ? OutcomeOf(end.state) : "lease_lost");
+        } else if (run->cancelling) {
+          ReleaseBare(run, store::JobState::kCancelled, {});
+        } else if (absl::IsFailedPrecondition(held.status())) {
+          ReleaseBare(run, store::JobState::kFailed, held.status());
+        } else {
+          run->writing = false;
+        }
       });
+}
+
+// Ends a job whose result the store won't take. It keeps whatever was saved before.
+void Dispatcher::ReleaseBare(const RunPointer& run, store::JobState state,
+                             const absl::Status& error) {
+  // In ASCII, since the trouble may be the database's encoding.
+  const absl::Status plain(
+      error.code(), absl::StrReplaceAll(absl::CHexEscape(error.message()), {{"\\\"", "\""}}));
+  store_.Run<bool>(
+      [=](store::Database& database) {
+        return store::Release(database, run->lease, {}, state, plain);
+      },
+      [=, this](const absl::StatusOr<bool>& held) {
+        run->writing = false;
+        if (held.ok()) Forget(run, *held ? OutcomeOf(state) : "lease_lost");
+      });
+}
+
+void Dispatcher::Forget(const RunPointer& run, const char* outcome) {
+  metrics_.CountAttempt(outcome);
+  log_.Info("attempt_ended", {{"job", run->lease.id},
+                              {"attempt", static_cast<double>(run->lease.attempt)},
+                              {"outcome", outcome}});
+  // Its watchers are about to need the memory, and callbacks may still hold the run.
+  run->end.emplace();
+  runs_.remove(run);
+  Fill();
 }
 
 }  // namespace harmonium::durable

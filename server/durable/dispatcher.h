@@ -3,6 +3,7 @@
 #include <array>
 #include <atomic>
 #include <list>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -20,7 +21,8 @@ namespace harmonium::durable {
 // the store's thread.
 //
 // A suspect must run alone until it saves progress, so the others are handed back first. They lose
-// little, since they go on from their best solutions.
+// little, since they go on from their best solutions. It then stays on trial until it has made
+// headway, and no other suspect runs meanwhile, so that none is failed for another's crashes.
 class Dispatcher {
  public:
   struct Options {
@@ -34,6 +36,10 @@ class Dispatcher {
 
   void Tick();
   void OnQueued();
+
+  // With how many jobs each caller has queued. One who is short of seats here gets a job in, even
+  // where the workers are full, and the pool then shares them out.
+  void OnCounted(const std::map<std::string, int64_t>& queued);
   void OnCancel(const std::string& id);
   void Close() { closed_ = true; }
 
@@ -43,7 +49,10 @@ class Dispatcher {
   struct Run {
     store::Lease lease;
     bool is_short = false;
+    std::string caller;
     bool suspect = false;
+    bool on_trial = false;
+    bool cancelling = false;
     std::shared_ptr<Attempt> attempt;  // Until it starts.
     std::weak_ptr<Attempt> started;
     std::weak_ptr<jobs::Job> job;
@@ -61,7 +70,9 @@ class Dispatcher {
   };
 
   void Fill();
-  void Claim(bool is_short);
+  void Claim(store::Wanted wanted);
+  bool AnyRun(bool Run::* flag) const;
+  void Heed(Run& run, store::Standing standing);
   void Adopt(store::Claimed claimed);
   void Start(const RunPointer& run);
   void OnUpdate(const RunPointer& run, Attempt::Update update);
@@ -70,6 +81,8 @@ class Dispatcher {
   void Renew(const RunPointer& run);
   void Save(const RunPointer& run);
   void Release(const RunPointer& run, const Attempt::End& end);
+  void ReleaseBare(const RunPointer& run, store::JobState state, const absl::Status& error);
+  void Forget(const RunPointer& run, const char* outcome);
   void Stop(const Run& run, StopReason reason);
   int64_t lease_ms() const { return static_cast<int64_t>(1e3 * options_.lease.count()); }
 
@@ -82,6 +95,7 @@ class Dispatcher {
   std::list<RunPointer> runs_;
   std::array<Lane, 2> lanes_;
   uint64_t wakings_ = 0;
+  uint64_t countings_ = 0;
   std::atomic<size_t> running_ = 0;
   Instant next_reaping_;
   Instant rest_until_;

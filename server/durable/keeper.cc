@@ -2,16 +2,25 @@
 
 #include <utility>
 
+#include "server/durable/records.h"
 #include "server/store/model_table.h"
 
 namespace harmonium::durable {
+namespace {
 
-Keeper::Keeper(const Options& options, jobs::Pool& pool, telemetry::Metrics& metrics,
-               const telemetry::Log& log)
+// A transaction of the first size takes some milliseconds, and one of the second logs so few pages
+// that a full disk's headroom takes them.
+constexpr int64_t kPurgedAtOnce = 500;
+constexpr int64_t kPurgedOnAFullDisk = 5;
+
+}  // namespace
+
+Keeper::Keeper(const Options& options, jobs::Pool& pool, jobs::MemoryBudget& memory,
+               telemetry::Metrics& metrics, const telemetry::Log& log)
     : options_(options),
       log_(log),
       store_(options.location),
-      hub_(store_),
+      hub_(store_, memory),
       dispatcher_(options.dispatch, store_, pool, hub_, metrics, log),
       models_(options.model_cache_bytes) {}
 
@@ -50,8 +59,11 @@ void Keeper::Tick() {
         for (const auto& [caller, count] : queued_) all += count;
         return all;
       },
-      [this](const absl::StatusOr<int64_t>& all) { all_queued_ = all.value_or(all_queued_); });
-  Purge();
+      [this](const absl::StatusOr<int64_t>& all) {
+        all_queued_ = all.value_or(all_queued_);
+        if (all.ok()) dispatcher_.OnCounted(queued_);
+      });
+  Purge(kPurgedAtOnce);
   CheckModels();
 }
 
@@ -67,12 +79,14 @@ void Keeper::OnNotice(std::string_view notice) {
   }
 }
 
-void Keeper::Purge() {
+void Keeper::Purge(int64_t at_once) {
   const auto keep_ms = static_cast<int64_t>(1e3 * options_.keep_jobs.count());
-  store_.Run<bool>([=](store::Database& database) { return store::PurgeJobs(database, keep_ms); },
-                   [this](const absl::StatusOr<bool>& more) {
-                     if (more.value_or(false)) Purge();
-                   });
+  store_.Run<bool>(
+      [=](store::Database& database) { return store::PurgeJobs(database, keep_ms, at_once); },
+      [=, this](const absl::StatusOr<bool>& more) {
+        if (more.value_or(false)) Purge(at_once);
+        if (!more.ok() && at_once > kPurgedOnAFullDisk) Purge(kPurgedOnAFullDisk);
+      });
 }
 
 // Another server may have deleted a model.
@@ -95,8 +109,10 @@ void Keeper::CheckModels() {
   });
 }
 
-void Keeper::CreateJob(std::shared_ptr<const store::NewJob> job, Done<store::JobRecord> done) {
-  const auto create = [this, job = std::move(job)](store::Database& database) {
+void Keeper::CreateJob(std::shared_ptr<const store::NewJob> job, jobs::SharedGrant grant,
+                       Done<jobs::SharedParcel> done) {
+  const auto create = [this, job = std::move(job), grant = std::move(grant)](
+                          store::Database& database) -> absl::StatusOr<jobs::SharedParcel> {
     // Counting is slow, so under a flood it is done only as often as takes a tenth of the time.
     if (const Instant start = Clock::Real().Now();
         queued_[job->caller] >= options_.max_queued && start >= next_count_) {
@@ -105,12 +121,14 @@ void Keeper::CreateJob(std::shared_ptr<const store::NewJob> job, Done<store::Job
     }
     const bool full = queued_[job->caller] >= options_.max_queued;
     if (!full) ++queued_[job->caller];
-    return store::CreateJob(database, *job,
-                            full ? jobs::Busy(absl::StrCat("this caller has ", options_.max_queued,
-                                                           " jobs queued (--max-queued-jobs)"))
-                                 : absl::OkStatus());
+    const absl::Status room = full
+                                  ? jobs::Busy(absl::StrCat("this caller has ", options_.max_queued,
+                                                            " jobs queued (--max-queued-jobs)"))
+                                  : absl::OkStatus();
+    ASSIGN_OR_RETURN(const store::JobRecord record, store::CreateJob(database, *job, room));
+    return PackJob(database, record, *grant);
   };
-  Run<store::JobRecord>(create, std::move(done));
+  Run<jobs::SharedParcel>(create, std::move(done));
 }
 
 void Keeper::Watch(const std::string& owner, const std::string& id,

@@ -28,8 +28,8 @@ class Keeper {
   template <typename T>
   using Done = std::function<void(absl::StatusOr<T>)>;
 
-  Keeper(const Options& options, jobs::Pool& pool, telemetry::Metrics& metrics,
-         const telemetry::Log& log);
+  Keeper(const Options& options, jobs::Pool& pool, jobs::MemoryBudget& memory,
+         telemetry::Metrics& metrics, const telemetry::Log& log);
   ~Keeper() { store_.Stop(); }
 
   // Fails only where waiting would not help.
@@ -54,7 +54,9 @@ class Keeper {
     }
   }
 
-  void CreateJob(std::shared_ptr<const store::NewJob> job, Done<store::JobRecord> done);
+  // Gives a Job in wire format. A repeated request's may have a result, which `grant` is for.
+  void CreateJob(std::shared_ptr<const store::NewJob> job, jobs::SharedGrant grant,
+                 Done<jobs::SharedParcel> done);
   void Watch(const std::string& owner, const std::string& id,
              const std::shared_ptr<Watcher>& watcher);
   void Unwatch(const std::string& id, const std::shared_ptr<Watcher>& watcher);
@@ -70,7 +72,7 @@ class Keeper {
   }
   void Tick();
   void OnNotice(std::string_view notice);
-  void Purge();
+  void Purge(int64_t at_once);
   void CheckModels();
 
   const Options options_;

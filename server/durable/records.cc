@@ -13,6 +13,7 @@
 #include "google/protobuf/io/coded_stream.h"
 #include "google/protobuf/io/zero_copy_stream_impl_lite.h"
 #include "google/protobuf/util/time_util.h"
+#include "server/convert/wire.h"
 
 namespace harmonium::durable {
 namespace {
@@ -60,7 +61,7 @@ std::string Sha256(std::string_view bytes) {
   return digest;
 }
 
-v1::Job ToProto(const store::JobRecord& record, bool with_result) {
+v1::Job ToProto(const store::JobRecord& record) {
   v1::Job job;
   job.ParseFromString(record.description);
   job.set_id(record.id);
@@ -76,13 +77,28 @@ v1::Job ToProto(const store::JobRecord& record, bool with_result) {
     job.mutable_error()->set_code(static_cast<int32_t>(record.error.code()));
     job.mutable_error()->set_message(std::string(record.error.message()));
   }
-  if (!with_result) return job;
-  if (!record.result.empty()) job.mutable_result()->ParseFromString(record.result);
-  if (record.state == store::JobState::kCancelled) {
-    if (record.result.empty()) job.mutable_result()->set_status(v1::STATUS_NO_SOLUTION_FOUND);
-    job.mutable_result()->set_stop_reason(v1::STOP_REASON_CANCELLED);
-  }
   return job;
+}
+
+absl::StatusOr<jobs::SharedParcel> PackJob(store::Database& database,
+                                           const store::JobRecord& record, jobs::Grant& grant) {
+  std::string bytes = ToProto(record).SerializeAsString();
+  if (!record.ended()) return jobs::Wrap(std::move(bytes));
+  // A short result is served even while the memory is full.
+  constexpr size_t kShort = 64 << 10;
+  const size_t stored = store::ResultSize(database, record);
+  if (stored > kShort) RETURN_IF_ERROR(grant.GrowTo(kStoredCopies * stored));
+  const std::string result = store::ReadResult(database, record);
+  v1::Result amendment;  // Later fields override earlier ones.
+  if (record.state == store::JobState::kCancelled) {
+    if (result.empty()) amendment.set_status(v1::STATUS_NO_SOLUTION_FOUND);
+    amendment.set_stop_reason(v1::STOP_REASON_CANCELLED);
+  }
+  if (const size_t size = result.size() + amendment.ByteSizeLong(); size > 0) {
+    absl::StrAppend(&bytes, convert::FieldHead(v1::Job::kResultFieldNumber, size), result,
+                    amendment.SerializeAsString());
+  }
+  return jobs::Wrap(std::move(bytes), &grant);
 }
 
 v1::Model ToProto(const store::ModelRecord& record) {
@@ -139,7 +155,7 @@ v1::ListJobsResponse ToPage(const std::vector<store::JobRecord>& records,
                             const store::JobFilter& filter) {
   v1::ListJobsResponse page;
   const size_t shown = std::min<size_t>(records.size(), filter.most - 1);
-  for (size_t k = 0; k < shown; ++k) *page.add_jobs() = ToProto(records[k], /*with_result=*/false);
+  for (size_t k = 0; k < shown; ++k) *page.add_jobs() = ToProto(records[k]);
   if (shown < records.size())
     page.set_next_page_token(absl::WebSafeBase64Escape(absl::StrCat(records[shown - 1].number)));
   return page;

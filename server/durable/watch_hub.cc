@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/base/status_macros.h"
 #include "server/durable/records.h"
-#include "server/jobs/memory.h"
 
 namespace harmonium::durable {
 namespace {
@@ -18,32 +18,36 @@ absl::Status ShuttingDown() {
   return absl::UnavailableError("the server is shutting down; the job is safe, so watch it again");
 }
 
-Message LastMessage(const store::JobRecord& record) {
-  v1::WatchJobResponse response;
-  *response.mutable_job() = ToProto(record);
-  return std::make_shared<std::string>(response.SerializeAsString());
-}
-
 }  // namespace
+
+absl::StatusOr<WatchHub::Sighting> WatchHub::Look(store::Database& database,
+                                                  const std::string& owner, const std::string& id,
+                                                  const std::string& caller) {
+  ASSIGN_OR_RETURN(store::JobRecord record, store::GetJob(database, owner, id));
+  absl::StatusOr<Message> last = PackJob(database, record, *memory_.NewGrant(caller));
+  return Sighting{std::move(record), std::move(last)};
+}
 
 void WatchHub::Add(const std::string& owner, const std::string& id,
                    const std::shared_ptr<Watcher>& watcher) {
-  store_.Run<store::JobRecord>(
-      [=](store::Database& database) { return store::GetJob(database, owner, id); },
-      [=, this](absl::StatusOr<store::JobRecord> record) {
-        if (record.ok() && !record->ended()) {
-          if (closed_) record = ShuttingDown();
+  store_.Run<Sighting>(
+      [=, this](store::Database& database) {
+        return Look(database, owner, id, watcher->charged_to);
+      },
+      [=, this](absl::StatusOr<Sighting> seen) {
+        if (seen.ok() && !seen->record.ended()) {
+          if (closed_) seen = ShuttingDown();
           if (count_ >= kMostWatchers)
-            record = jobs::Busy(absl::StrCat("the server has ", kMostWatchers, " watchers"));
+            seen = jobs::Busy(absl::StrCat("the server has ", kMostWatchers, " watchers"));
         }
-        if (!record.ok()) End(*watcher, record.status());
-        if (record.ok() && record->ended()) End(*watcher, LastMessage(*record));
+        if (!seen.ok()) End(*watcher, seen.status());
+        if (seen.ok() && seen->record.ended()) End(*watcher, seen->last);
         if (watcher->ended_) return;
         Topic& topic = topics_[id];
         topic.owner = owner;
         topic.watchers.push_back(watcher);
         ++count_;
-        Receive(id, record);
+        Receive(id, seen);
         if (watcher->ended_) return;  // And perhaps the topic with it.
         if (topic.sequence > watcher->seen && watcher->OnUpdate(topic.latest))
           watcher->seen = topic.sequence;
@@ -72,10 +76,13 @@ void WatchHub::Publish(const std::string& id, const v1::Progress& progress) {
   const auto found = topics_.find(id);
   if (found == topics_.end() || progress.sequence() <= found->second.sequence) return;
   Topic& topic = found->second;
-  v1::WatchJobResponse response;
-  *response.mutable_progress() = progress;
+  // Each slow watcher may hold another update, so one with a solution is sent only if there is
+  // room.
+  const jobs::SharedGrant grant =
+      progress.has_solution() ? memory_.NewGrant(topic.watchers.front()->charged_to) : nullptr;
+  if (grant != nullptr && !grant->GrowTo(static_cast<double>(progress.ByteSizeLong())).ok()) return;
   topic.sequence = progress.sequence();
-  topic.latest = std::make_shared<std::string>(response.SerializeAsString());
+  topic.latest = jobs::Wrap(progress.SerializeAsString(), grant.get());
   Deliver(topic);
 }
 
@@ -97,29 +104,27 @@ void WatchHub::Refresh(const std::string& id) {
   if (topic.stale) return;
   topic.next_refresh =
       Clock::Real().Now() + Seconds(0.5 + static_cast<double>(topics_.size()) / 500);
-  store_.Run<store::JobRecord>(
-      [id, owner = topic.owner](store::Database& database) {
-        return store::GetJob(database, owner, id);
-      },
-      [this, id](const absl::StatusOr<store::JobRecord>& record) {
-        if (!topics_.contains(id)) return;
-        topics_[id].refreshing = false;
-        if (topics_[id].stale) Refresh(id);
-        Receive(id, record);
-      });
+  store_.Run<Sighting>([this, id, owner = topic.owner, caller = topic.watchers.front()->charged_to](
+                           store::Database& database) { return Look(database, owner, id, caller); },
+                       [this, id](const absl::StatusOr<Sighting>& seen) {
+                         if (!topics_.contains(id)) return;
+                         topics_[id].refreshing = false;
+                         if (topics_[id].stale) Refresh(id);
+                         Receive(id, seen);
+                       });
 }
 
-void WatchHub::Receive(const std::string& id, const absl::StatusOr<store::JobRecord>& record) {
-  if (v1::Progress progress; record.ok() && progress.ParseFromString(record->progress))
+void WatchHub::Receive(const std::string& id, const absl::StatusOr<Sighting>& seen) {
+  if (v1::Progress progress; seen.ok() && progress.ParseFromString(seen->record.progress))
     Publish(id, progress);
-  // A watch outlasts an outage of the store.
-  const bool over = record.ok() ? record->ended() : absl::IsNotFound(record.status());
+  const absl::StatusOr<Message> last = seen.ok() ? seen->last : seen.status();
+  // A watch outlasts an outage of the store, and a shortage of memory.
+  const bool over = seen.ok() ? seen->record.ended() && !jobs::IsBusy(last.status())
+                              : absl::IsNotFound(seen.status());
   const Instant now = Clock::Real().Now();
-  absl::StatusOr<Message> last = record.ok() ? absl::UnknownError("") : record.status();
   bool any_ended = false;
   for (const auto& watcher : topics_[id].watchers) {
     if (!over && now < watcher->patience) continue;
-    if (record.ok() && !last.ok()) last = LastMessage(*record);
     End(*watcher, last);
     any_ended = true;
   }

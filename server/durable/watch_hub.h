@@ -7,13 +7,14 @@
 #include <vector>
 
 #include "harmonium/v1/job.pb.h"
+#include "server/jobs/memory.h"
 #include "server/store/job_table.h"
 #include "server/store/store.h"
 
 namespace harmonium::durable {
 
-// A serialised WatchJobResponse, which all of a job's watchers share.
-using Message = std::shared_ptr<const std::string>;
+// A Progress or a Job in wire format, which all of a job's watchers share.
+using Message = jobs::SharedParcel;
 
 class Watcher {
  public:
@@ -25,7 +26,8 @@ class Watcher {
   // The last call: with the job as it ended, or as it is at `patience`.
   virtual void OnLast(const absl::StatusOr<Message>& job) = 0;
 
-  uint64_t seen = 0;  // A sequence number.
+  std::string charged_to;  // The caller whose share of the memory its messages count in.
+  uint64_t seen = 0;       // A sequence number.
   Instant patience = kNever;
 
  private:
@@ -37,7 +39,7 @@ class Watcher {
 // for the store's thread.
 class WatchHub {
  public:
-  explicit WatchHub(store::Store& store) : store_(store) {}
+  WatchHub(store::Store& store, jobs::MemoryBudget& memory) : store_(store), memory_(memory) {}
 
   // Thread-safe, unlike the rest.
   void Add(const std::string& owner, const std::string& id,
@@ -66,12 +68,21 @@ class WatchHub {
     bool stale = false;
   };
 
-  void Receive(const std::string& id, const absl::StatusOr<store::JobRecord>& record);
+  // A job as it stands, and once it has ended, the message that says so.
+  struct Sighting {
+    store::JobRecord record;
+    absl::StatusOr<Message> last;
+  };
+
+  absl::StatusOr<Sighting> Look(store::Database& database, const std::string& owner,
+                                const std::string& id, const std::string& caller);
+  void Receive(const std::string& id, const absl::StatusOr<Sighting>& seen);
   void Deliver(Topic& topic) const;
   static void End(Watcher& watcher, const absl::StatusOr<Message>& last);
   void DropEnded(const std::string& id);
 
   store::Store& store_;
+  jobs::MemoryBudget& memory_;
   std::map<std::string, Topic> topics_;
   std::atomic<size_t> count_ = 0;
   bool closed_ = false;

@@ -1,5 +1,7 @@
 #include "server/jobs/pool.h"
 
+#include <malloc.h>
+
 #include <algorithm>
 #include <utility>
 #include <vector>
@@ -11,19 +13,32 @@ constexpr Seconds kShortTime{0.1};
 constexpr size_t kLargeRequest = size_t{4} << 20;
 constexpr Seconds kShortBurst{0.005};
 
+// Shares are reviewed often enough that nobody notices the wait, and rarely enough to cost nothing.
+constexpr Seconds kReviewInterval{0.02};
+
+// A turn is long enough to make refilling the caches negligible. A job with no more time left than
+// one without options may have is quicker to wait for than to share a seat with.
+constexpr Seconds kTurn{1};
+constexpr Seconds kEndsSoon{10};
+
+// Below this, what the allocator keeps of a job's memory is not worth the time to give back.
+constexpr double kWorthTrimming = 16e6;
+
 bool OnProbation(const Job& job) { return job.may_be_short() && !job.spec().surely_short(); }
 
 }  // namespace
 
 Pool::Pool(const Options& options, MemoryBudget* memory)
-    : options_(options), memory_(memory), workers_(options.workers) {
+    : options_(options),
+      memory_(memory != nullptr ? *memory : unlimited_),
+      workers_(options.workers) {
   const Lock lock(mutex_);
   for (Worker& worker : workers_) worker.thread = std::thread([this, &worker] { Run(worker); });
 }
 
 absl::Status Pool::Submit(std::shared_ptr<Job> job) {
   const JobSpec& spec = job->spec();
-  if (memory_ != nullptr) RETURN_IF_ERROR(job->Admit(*memory_));
+  RETURN_IF_ERROR(job->Admit(memory_));
   FairQueue& queue = queues_[spec.surely_short() || job->may_be_short() ? kShort : kLong];
   std::vector<std::pair<std::shared_ptr<Job>, absl::Status>> displaced;
   Lock lock(mutex_);
@@ -49,7 +64,8 @@ absl::Status Pool::Submit(std::shared_ptr<Job> job) {
 absl::Status Pool::CheckRoom(const FairQueue& queue, size_t bytes) const {
   if (closed_) return absl::UnavailableError("the server is shutting down");
   // Jobs that an idle worker is about to take are not waiting.
-  if (queue.size() >= options_.max_queue + std::ranges::count_if(workers_, &Worker::idle))
+  if (queue.size() - queue.paused() >=
+      options_.max_queue + std::ranges::count_if(workers_, &Worker::idle))
     return QueueFull();
   if (request_bytes_ + bytes > options_.max_request_bytes) {
     return Busy(absl::StrCat("waiting requests would pass ", options_.max_request_bytes,
@@ -64,7 +80,7 @@ absl::Status Pool::QueueFull() const {
 
 void Pool::Cancel(Job& job, StopReason reason) {
   Lock lock(mutex_);
-  if (!queues_[kLong].Remove(job) && !queues_[kShort].Remove(job)) {
+  if (job.loaded() || (!queues_[kLong].Remove(job) && !queues_[kShort].Remove(job))) {
     job.Stop(reason);
     return;
   }
@@ -77,10 +93,7 @@ void Pool::Shutdown() {
   std::vector<std::shared_ptr<Job>> refused;
   Lock lock(mutex_);
   if (std::exchange(closed_, true)) return;
-  for (FairQueue& queue : queues_) {
-    while (queue.size() > 0) refused.push_back(queue.Pop());
-  }
-  for (const auto& job : parked_) job->Stop(StopReason::kShutdown);
+  for (FairQueue& queue : queues_) refused.append_range(queue.Drain(StopReason::kShutdown));
   for (const Worker& worker : workers_) {
     for (const Seat& seat : worker.seats) {
       if (seat.job != nullptr) seat.job->Stop(StopReason::kShutdown);
@@ -97,16 +110,17 @@ Pool::Stats Pool::stats() const {
   const Lock lock(mutex_);
   const size_t seated = std::ranges::count_if(
       workers_, [](const Worker& worker) { return worker.seats[kLong].job != nullptr; });
-  return {.queued = queues_[kLong].size() + queues_[kShort].size() + parked_.size(),
+  return {.queued = queues_[kLong].size() + queues_[kShort].size(),
           .workers = workers_.size(),
           .busy_workers = workers_.size() - std::ranges::count_if(workers_, &Worker::idle),
           .work = work_,
-          .long_jobs = seated + queues_[kLong].size() + parked_.size()};
+          .long_jobs = seated + queues_[kLong].size()};
 }
 
 void Pool::Run(Worker& worker) {
   Lock lock(mutex_);
   for (;;) {
+    GiveWay(worker);
     FillSeats(worker);
     if (worker.idle()) {
       if (closed_) return;
@@ -132,20 +146,66 @@ void Pool::FillSeats(Worker& worker) {
 }
 
 void Pool::Fill(Seat& seat, Lane lane) {
-  // A parked job that must end now needs only one step, which a short seat can give.
-  const auto parked = lane == kLong ? parked_.begin() : std::ranges::find_if(parked_, &Job::due);
-  if (parked != parked_.end()) {
-    seat = {*parked};
-    parked_.erase(parked);
-  } else if (!wanted_helpers_[lane].empty()) {
+  // A paused job that must end now needs only one step, which a short seat can give.
+  if (std::shared_ptr<Job> due = lane == kShort ? queues_[kLong].PopDue() : nullptr) {
+    due->Resume();
+    seat = {std::move(due)};
+  } else if (!wanted_helpers_[lane].empty() && (lane == kShort || queues_[lane].size() == 0)) {
     seat = std::move(wanted_helpers_[lane].front());
     wanted_helpers_[lane].pop_front();
   } else if (queues_[lane].size() > 0) {
-    seat = {queues_[lane].Pop()};
-    const uint32_t seats = std::min(seat.job->spec().options.threads, options_.workers);
-    for (uint32_t rank = 1; rank < seats; ++rank) wanted_helpers_[lane].push_back({seat.job, rank});
-    if (seats > 1 || queues_[kLong].size() + queues_[kShort].size() > 0) changed_.notify_all();
+    Begin(seat, lane, queues_[lane].Pop(lane == kLong ? LongSeats() : FairQueue::Seats()));
   }
+}
+
+void Pool::Begin(Seat& seat, Lane lane, std::shared_ptr<Job> job) {
+  job->Resume();
+  seat = {.job = std::move(job), .since = Clock::Real().Now()};
+  const uint32_t seats = std::min(seat.job->spec().options.threads, options_.workers);
+  for (uint32_t rank = 1; rank < seats; ++rank) wanted_helpers_[lane].push_back({seat.job, rank});
+  if (seats > 1 || queues_[kLong].size() + queues_[kShort].size() > 0) changed_.notify_all();
+}
+
+FairQueue::Seats Pool::LongSeats() const {
+  FairQueue::Seats seats;
+  for (const Worker& worker : workers_) {
+    if (const auto& job = worker.seats[kLong].job) ++seats[std::string_view(job->spec().caller)];
+  }
+  return seats;
+}
+
+void Pool::DropHelpers(const Job& job, Lane lane) {
+  std::erase_if(wanted_helpers_[lane],
+                [&](const Seat& wanted) { return wanted.job.get() == &job; });
+}
+
+void Pool::GiveWay(Worker& worker) {
+  Seat& seat = worker.seats[kLong];
+  FairQueue& queue = queues_[kLong];
+  if (seat.job == nullptr || queue.size() == 0) return;
+  const Instant now = Clock::Real().Now();
+  if (seat.rank == 0 && now < worker.next_review) return;
+  worker.next_review = now + kReviewInterval;
+  // A free seat is the first choice, and an extra thread's the second.
+  const auto gives_way_first = [&](const Worker& other) {
+    return other.seats[kLong].job == nullptr || (seat.rank == 0 && other.seats[kLong].rank > 0);
+  };
+  if (std::ranges::any_of(workers_, gives_way_first) || seat.job->due()) return;
+  if (seat.rank > 0) {
+    wanted_helpers_[kLong].push_back(std::exchange(seat, {}));
+    Fill(seat, kLong);
+    return;
+  }
+  FairQueue::Seats seats = LongSeats();
+  const int64_t lead =
+      int64_t{seats[std::string_view(seat.job->spec().caller)]} - queue.FewestSeats(seats);
+  const bool had_its_turn = now >= seat.since + kTurn && seat.job->time_left() > kEndsSoon;
+  if (!seat.job->loaded() || lead < (had_its_turn ? 1 : 2)) return;
+  std::shared_ptr<Job> paused = seat.job;
+  paused->Pause();
+  DropHelpers(*paused, kLong);
+  Begin(seat, kLong, queue.Pop(seats));
+  queue.Push(std::move(paused));
 }
 
 // Returns whether there was anything to do.
@@ -168,15 +228,10 @@ bool Pool::Step(Worker& worker, Lane lane, Lock& lock) {  // NOLINT(misc-no-recu
   work_ += job->TakeWork();
   if (loads) request_bytes_ -= job->spec().bytes;
   if (step == Job::Step::kOver) {
-    std::erase_if(wanted_helpers_[lane], [&](const Seat& wanted) { return wanted.job == job; });
+    DropHelpers(*job, lane);
     seat = {};
     lock.unlock();
-    // Freeing a large job takes tens of milliseconds, which the next one shouldn't wait for.
-    if (job->spec().bytes > kLargeRequest) {
-      worker.disposal =
-          std::async(std::launch::async, [last = std::move(job)]() mutable { last.reset(); });
-    }
-    job = nullptr;
+    Dispose(worker, std::move(job));
     lock.lock();
   } else if (lane == kShort && OnProbation(*job) && job->running_time() > kShortTime &&
              !job->due()) {
@@ -186,9 +241,26 @@ bool Pool::Step(Worker& worker, Lane lane, Lock& lock) {  // NOLINT(misc-no-recu
   return true;
 }
 
+void Pool::Dispose(Worker& worker, std::shared_ptr<Job> job) {
+  const bool is_large = job->spec().bytes > kLargeRequest;
+  auto dispose = [last = std::move(job)] mutable {
+    const bool trim = last->most_bytes() > kWorthTrimming;
+    last.reset();
+    // Or each worker's arena would keep its largest job's small blocks for good.
+    if (trim) malloc_trim(0);
+  };
+  // Freeing a large job takes tens of milliseconds, which the next one shouldn't wait for.
+  if (is_large) {
+    worker.disposal = std::async(std::launch::async, std::move(dispose));
+  } else {
+    dispose();
+  }
+}
+
 void Pool::Park(std::shared_ptr<Job> job, Lock& lock) {
-  if (parked_.size() < std::max<size_t>(1, options_.max_queue)) {
-    parked_.push_back(std::move(job));
+  if (queues_[kLong].paused() < std::max<size_t>(1, options_.max_queue)) {
+    job->Pause();
+    queues_[kLong].Push(std::move(job));
     changed_.notify_all();
     return;
   }

@@ -16,10 +16,14 @@ namespace harmonium::jobs {
 
 // A fixed set of workers behind a bounded queue. Thread-safe.
 //
-// Each worker has two seats. A long job keeps its seat until it ends, so it has a core for its
-// whole time limit. A short job runs between the long one's slices, for at most half of the time.
-// A small request with no limits starts as short, and is parked for a long seat if it proves not
-// to be. A job with several threads fills the same seat on further workers as they come free.
+// Each worker has two seats. A long job has the long seat, and so a whole core. A short job runs
+// between the long one's slices, for at most half of the time. A small request with no limits
+// starts as short, and is paused until a long seat is free if it proves not to be. A job with
+// several threads fills the same seat on further workers as they come free.
+//
+// While long jobs wait, extra threads give up their seats, and a caller that has more seats than
+// one who waits has a job paused. Jobs that will soon end are left alone where the callers differ
+// by only one seat, and the others take turns.
 class Pool {
  public:
   struct Options {
@@ -36,7 +40,7 @@ class Pool {
     size_t long_jobs = 0;  // In seats, or waiting for one.
   };
 
-  // Without a budget, memory is not limited. One must outlive the jobs.
+  // Without a budget, memory is not limited. One must outlive the pool.
   explicit Pool(const Options& options, MemoryBudget* memory = nullptr);
   ~Pool() { Shutdown(); }
 
@@ -59,6 +63,7 @@ class Pool {
     std::shared_ptr<Job> job;
     uint32_t rank = 0;
     bool entered = false;  // A step of it is on this worker's stack.
+    Instant since;
   };
 
   struct Worker {
@@ -67,6 +72,7 @@ class Pool {
     std::array<Seat, 2> seats;
     Seconds short_lead{0};  // How much more time the short seat has had than the long one.
     Instant charged_until;
+    Instant next_review;
     std::future<void> disposal;
     std::thread thread;
   };
@@ -79,6 +85,11 @@ class Pool {
   void Run(Worker& worker);
   void FillSeats(Worker& worker);
   void Fill(Seat& seat, Lane lane);
+  void Begin(Seat& seat, Lane lane, std::shared_ptr<Job> job);
+  void GiveWay(Worker& worker);
+  FairQueue::Seats LongSeats() const;
+  void DropHelpers(const Job& job, Lane lane);
+  static void Dispose(Worker& worker, std::shared_ptr<Job> job);
   bool Step(Worker& worker, Lane lane, Lock& lock);
   void StepWhileLoading(Worker& worker, Lane loading);
   static void Charge(Worker& worker, Lane lane);
@@ -87,13 +98,13 @@ class Pool {
   }
 
   const Options options_;
-  MemoryBudget* const memory_;
+  MemoryBudget unlimited_{SIZE_MAX / 2, SIZE_MAX / 2};
+  MemoryBudget& memory_;
   mutable std::mutex mutex_;
   std::condition_variable changed_;
   std::deque<Worker> workers_;
   std::array<FairQueue, 2> queues_;
   std::array<std::deque<Seat>, 2> wanted_helpers_;
-  std::deque<std::shared_ptr<Job>> parked_;
   size_t request_bytes_ = 0;
   uint64_t steps_ = 0;
   uint32_t blocked_workers_ = 0;

@@ -17,6 +17,7 @@ class SearchJob final : public Job {
     struct Loaded {
       std::shared_ptr<const Model> model;
       Values warm_start;
+      double answer_bytes = 0;  // The memory for all the solutions that were asked for.
     };
 
     virtual ~Handler() = default;
@@ -26,8 +27,10 @@ class SearchJob final : public Job {
     // Runs on a worker, so it must never wait for a reader.
     virtual void OnProgress(const Model& model, const Progress& progress) = 0;
 
-    // The last call, made exactly once for a job that the pool has accepted.
-    virtual void OnEnd(const absl::StatusOr<Outcome>& outcome, Seconds queue_time) = 0;
+    // The last call, made exactly once for a job that the pool has accepted. The answer is
+    // made under `grant`, and what isn't handed over from that is released afterwards.
+    virtual void OnEnd(const absl::StatusOr<Outcome>& outcome, Seconds queue_time,
+                       Grant& grant) = 0;
 
     // If not, a cancelled job skips the rescoring and frees its worker at once.
     virtual bool wants_cancelled_result() const { return false; }
@@ -44,8 +47,17 @@ class SearchJob final : public Job {
   void EndEarly(const absl::StatusOr<StopReason>& why) override;
   bool stopping() const override { return driver_->stopping(); }
   double work() const override { return driver_->Snapshot().work; }
+  void OnPause() override { driver_->Pause(); }
+  void OnResume(Seconds /*waited*/) override { driver_->Resume(); }
+  bool keeps_input() const override { return false; }
+
+  // A work limit promises the same answer every time.
+  bool must_have_memory(const absl::Status& /*refusal*/) const override {
+    return spec().options.limits.work.has_value();
+  }
 
   void ReportProgress();
+  Outcome Conclude();
   void Finish(const absl::StatusOr<Outcome>& outcome);
 
   const std::shared_ptr<Handler> handler_;

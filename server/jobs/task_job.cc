@@ -16,11 +16,11 @@ TaskJob::TaskJob(JobSpec spec, std::shared_ptr<Handler> handler, const Clock& cl
     : Job(WithoutDefaultCap(std::move(spec)), clock), handler_(std::move(handler)) {}
 
 absl::Status TaskJob::Load(const Driver::Timing& timing, Checkpoint& checkpoint) {
-  deadline_ = timing.deadline;
+  timing_ = timing;
   limit_ = Cutoff::For(spec().options.limits, timing.start, kNever).when;
   RETURN_IF_ERROR(handler_->Load(checkpoint));
   means_.horizon = [this] { return horizon_ - means_.pace.spent(); };
-  means_.borrow = [this](double bytes) { return Borrow(bytes); };
+  means_.borrow = [this](std::string_view purpose, double bytes) { return Borrow(purpose, bytes); };
   means_.elapsed = [this] { return running_time(); };
   task_ = handler_->Run(means_);
   last_slice_end_ = clock().Now();
@@ -29,18 +29,15 @@ absl::Status TaskJob::Load(const Driver::Timing& timing, Checkpoint& checkpoint)
 
 Job::Step TaskJob::Run(uint32_t rank) {
   if (rank > 0) return Step::kOver;
-  constexpr Seconds kParked{0.05};
-
   const Instant began = clock().Now();
-  if (began - last_slice_end_ > kParked) limit_ += began - std::exchange(last_slice_end_, began);
   std::optional<StopReason> stop = stop_reason();
-  if (!stop && began >= deadline_) stop = StopReason::kDeadline;
+  if (!stop && began >= timing_.end()) stop = StopReason::kDeadline;
   if (!stop && began >= limit_) stop = StopReason::kTimeLimit;
   if (!stop) {
     const Ticks before = means_.pace.spent();
     // It aims a little early, since work that is cut off gives no answer.
     const Seconds left =
-        std::min(limit_, deadline_) - began - 0.02 * running_time() - Seconds(0.002);
+        std::min(limit_, timing_.end()) - began - 0.02 * running_time() - Seconds(0.002);
     horizon_ = before + forecast_.WorkIn(left);
     means_.pace.Advance(task_);
     const Instant now = clock().Now();
@@ -50,8 +47,25 @@ Job::Step TaskJob::Run(uint32_t rank) {
       return Step::kWorked;
     }
   }
-  EndEarly(stop.value_or(StopReason::kFinished));
+  if (const absl::Status failed = grant().revoked() ? Preempted() : failure(); !failed.ok()) {
+    EndEarly(failed);
+  } else {
+    EndEarly(stop.value_or(StopReason::kFinished));
+  }
   return Step::kOver;
+}
+
+void TaskJob::EndEarly(const absl::StatusOr<StopReason>& why) {
+  // Its caller may send the next job as soon as it hears of this one's end.
+  if (!why.ok()) grant().Release();
+  handler_->OnEnd(why, MarkDone(), grant());
+  grant().Release();
+}
+
+void TaskJob::OnResume(Seconds waited) {
+  timing_.start += waited;
+  limit_ += waited;
+  last_slice_end_ += waited;
 }
 
 }  // namespace harmonium::jobs

@@ -9,8 +9,7 @@
 
 namespace harmonium::jobs {
 
-// Work with an end of its own, such as a batch of rows or the learning of a model. Its time limit
-// doesn't count any time for which it is parked.
+// Work with an end of its own, such as a batch of rows or the learning of a model.
 class TaskJob final : public Job {
  public:
   // Calls never overlap.
@@ -22,8 +21,8 @@ class TaskJob final : public Job {
     virtual void AfterSlice() {}
 
     // The last call, made exactly once for a job that the pool has accepted. The reason is
-    // kFinished if Run came to its end.
-    virtual void OnEnd(const absl::StatusOr<StopReason>& why, Seconds queue_time) = 0;
+    // kFinished if Run came to its end. What isn't handed over from `grant` is released afterwards.
+    virtual void OnEnd(const absl::StatusOr<StopReason>& why, Seconds queue_time, Grant& grant) = 0;
   };
 
   TaskJob(JobSpec spec, std::shared_ptr<Handler> handler, const Clock& clock = Clock::Real());
@@ -33,16 +32,19 @@ class TaskJob final : public Job {
  private:
   absl::Status Load(const Driver::Timing& timing, Checkpoint& checkpoint) override;
   Step Run(uint32_t rank) override;
-  void EndEarly(const absl::StatusOr<StopReason>& why) override {
-    handler_->OnEnd(why, MarkDone());
-  }
-  bool stopping() const override { return clock().Now() >= deadline_; }
+  void EndEarly(const absl::StatusOr<StopReason>& why) override;
+  bool stopping() const override { return clock().Now() >= spec().deadline; }
+  void OnResume(Seconds waited) override;
+  bool keeps_input() const override { return true; }
+
+  // The same question gets the same answer, whatever else the server is doing.
+  bool must_have_memory(const absl::Status& refusal) const override { return IsBusy(refusal); }
   double work() const override { return means_.pace.spent() / kTicksPerUnit; }
 
   const std::shared_ptr<Handler> handler_;
   Means means_;
   Task<> task_;
-  Instant deadline_ = kNever;
+  Driver::Timing timing_;
   Instant limit_ = kNever;
   Instant last_slice_end_;
   Ticks horizon_ = kInfinity;

@@ -1,53 +1,33 @@
 #include "server/rpc/access.h"
 
-#include <openssl/err.h>
-#include <openssl/ssl.h>
-
+#include <algorithm>
 #include <fstream>
+#include <optional>
 #include <sstream>
 #include <utility>
 
-#include "absl/strings/match.h"
+#include "absl/strings/ascii.h"
 #include "core/base/address.h"
+#include "core/base/text.h"
 #include "core/formats/lines.h"
-#include "core/formats/table.h"
 #include "grpc/grpc_security_constants.h"
-#include "grpcpp/security/server_credentials.h"
-#include "grpcpp/security/tls_certificate_provider.h"
-#include "grpcpp/security/tls_credentials_options.h"
 #include "grpcpp/server_context.h"
 #include "server/durable/records.h"
+#include "server/rpc/forwarded.h"
 
 namespace harmonium::rpc {
 namespace {
 
-// gRPC would start with files that it can't use, and then fail every handshake.
-absl::Status CheckCertificates(const Access::Options& options) {
-  if (options.certificate.empty() != options.key.empty())
-    return Invalid("--tls-cert and --tls-key go together");
-  if (options.certificate.empty()) {
-    return options.client_authority.empty()
-               ? absl::OkStatus()
-               : Invalid("--tls-client-ca needs --tls-cert and --tls-key");
-  }
-  const std::unique_ptr<SSL_CTX, decltype(&SSL_CTX_free)> context(SSL_CTX_new(TLS_server_method()),
-                                                                  SSL_CTX_free);
-  SSL_CTX_set_default_passwd_cb(context.get(), [](char*, int, int, void*) { return 0; });
-  if (SSL_CTX_use_certificate_chain_file(context.get(), options.certificate.c_str()) != 1) {
-    return Invalid("can't read a PEM certificate from ", options.certificate, " (--tls-cert)");
-  }
-  if (SSL_CTX_use_PrivateKey_file(context.get(), options.key.c_str(), SSL_FILETYPE_PEM) != 1 ||
-      SSL_CTX_check_private_key(context.get()) != 1) {
-    return Invalid("can't read the certificate's unencrypted PEM key from ", options.key,
-                   " (--tls-key)");
-  }
-  if (!options.client_authority.empty() &&
-      SSL_CTX_load_verify_locations(context.get(), options.client_authority.c_str(), nullptr) !=
-          1) {
-    return Invalid("can't read a PEM certificate from ", options.client_authority,
-                   " (--tls-client-ca)");
-  }
-  return absl::OkStatus();
+std::optional<std::string_view> Header(const grpc::CallbackServerContext& context,
+                                       const char* name) {
+  const auto found = context.client_metadata().find(name);
+  if (found == context.client_metadata().end()) return std::nullopt;
+  return std::string_view(found->second.data(), found->second.size());
+}
+
+bool IsOpenToAll(const Access::Options& options) {
+  return options.tokens.empty() && options.tls.client_authority.empty() &&
+         options.proxy != ProxyTrust::kCertificate;
 }
 
 }  // namespace
@@ -55,15 +35,18 @@ absl::Status CheckCertificates(const Access::Options& options) {
 absl::StatusOr<std::unique_ptr<Access>> Access::Create(const Options& options,
                                                        const std::string& address,
                                                        const telemetry::Log& log) {
-  RETURN_IF_ERROR(CheckCertificates(options));
-  const bool open_to_all = options.tokens.empty() && options.client_authority.empty();
   const bool exposed = !address.empty() && !IsLoopback(address);
-  if (exposed && open_to_all && !options.allow_unauthenticated) {
+  if (exposed && options.proxy == ProxyTrust::kCertificate) {
+    return Invalid(address,
+                   " is beyond loopback, and anyone could pose as the proxy; "
+                   "--trust-proxy=certificate needs a proxy on this machine");
+  }
+  if (exposed && IsOpenToAll(options) && !options.allow_unauthenticated) {
     return Invalid(address,
                    " is beyond loopback, and anyone could use it; give --tokens or "
                    "--tls-client-ca, or else --allow-unauthenticated");
   }
-  if (exposed && !options.tokens.empty() && options.certificate.empty() &&
+  if (exposed && !options.tokens.empty() && options.tls.certificate.empty() &&
       !options.allow_plain_tokens) {
     return Invalid(address,
                    " is beyond loopback, and tokens would travel in the clear; give --tls-cert, or "
@@ -72,20 +55,6 @@ absl::StatusOr<std::unique_ptr<Access>> Access::Create(const Options& options,
   std::unique_ptr<Access> access(new Access(options, log));
   if (!options.tokens.empty()) RETURN_IF_ERROR(access->ReadTokens());
   return access;
-}
-
-std::shared_ptr<grpc::ServerCredentials> Access::Credentials() const {
-  if (options_.certificate.empty()) return grpc::InsecureServerCredentials();
-  namespace tls = grpc::experimental;
-  tls::TlsServerCredentialsOptions settings(std::make_shared<tls::FileWatcherCertificateProvider>(
-      options_.key, options_.certificate, options_.client_authority, /*refresh_interval_sec=*/1));
-  settings.watch_identity_key_cert_pairs();
-  if (!options_.client_authority.empty()) {
-    settings.watch_root_certs();
-    // A caller with no certificate may still ask for health, or show a token.
-    settings.set_cert_request_type(GRPC_SSL_REQUEST_CLIENT_CERTIFICATE_AND_VERIFY);
-  }
-  return tls::TlsServerCredentials(settings);
 }
 
 // A bad line costs only its own token, so a slip in the file can't undo a revocation. No message
@@ -102,7 +71,7 @@ absl::Status Access::ReadTokens() {
   for (formats::Lines lines(text, "#", never); lines.Next();) {
     const std::string name(lines.Word());
     const std::string_view token = lines.Word();
-    if (token.empty() || !lines.AtLineEnd() || !formats::IsUtf8(name)) {
+    if (token.empty() || !lines.AtLineEnd() || !IsUtf8(name)) {
       status.Update(lines.Error("expected a caller's name, a space and a token"));
     } else if (names_.emplace(durable::Sha256(token), name).first->second != name) {
       status.Update(lines.Error("the token is another caller's too"));
@@ -111,37 +80,54 @@ absl::Status Access::ReadTokens() {
   return Prefixed("--tokens: ", status);
 }
 
-absl::StatusOr<std::string> Access::Identify(const grpc::CallbackServerContext& context) {
-  if (options_.tokens.empty() && options_.client_authority.empty()) return "";
-  const auto header = context.client_metadata().find("authorization");
-  if (!options_.tokens.empty() && header != context.client_metadata().end()) {
-    const absl::string_view value(header->second.data(), header->second.size());
-    constexpr std::string_view kScheme = "bearer ";
-    const bool is_bearer = absl::StartsWithIgnoreCase(value, {kScheme.data(), kScheme.size()});
-    const std::string hash =
-        is_bearer
-            ? durable::Sha256(std::string_view(value.data(), value.size()).substr(kScheme.size()))
-            : "";
-    const std::lock_guard lock(mutex_);
-    if (Clock::Real().Now() >= next_reading_) {
-      const absl::Status before = std::exchange(last_reading_, ReadTokens());
-      if (!last_reading_.ok() && last_reading_ != before)
-        log_.Error("tokens_faulty", {{"error", std::string(last_reading_.message())}});
-    }
-    const auto found = names_.find(hash);
-    if (found == names_.end()) return absl::UnauthenticatedError("the token is not valid");
-    return found->second;
+absl::StatusOr<std::string> Access::OwnerOfToken(std::string_view authorization) {
+  constexpr std::string_view kScheme = "bearer ";
+  const bool is_bearer =
+      std::ranges::equal(authorization.substr(0, kScheme.size()), kScheme, {}, absl::ascii_tolower);
+  const std::string hash = is_bearer ? durable::Sha256(authorization.substr(kScheme.size())) : "";
+  const std::lock_guard lock(mutex_);
+  if (Clock::Real().Now() >= next_reading_) {
+    const absl::Status before = std::exchange(last_reading_, ReadTokens());
+    if (!last_reading_.ok() && last_reading_ != before)
+      log_.Error("tokens_faulty", {{"error", std::string(last_reading_.message())}});
   }
-  if (const auto auth = context.auth_context();
-      auth != nullptr && !options_.client_authority.empty()) {
-    for (const char* kind : {GRPC_X509_SAN_PROPERTY_NAME, GRPC_X509_CN_PROPERTY_NAME}) {
-      for (const grpc::string_ref& name : auth->FindPropertyValues(kind)) {
-        // gRPC gives this one text for every name that it can't read, such as a Windows principal.
-        if (!name.empty() && name != "other types of SAN")
-          return std::string(name.data(), name.size());
-      }
+  const auto found = names_.find(hash);
+  if (found == names_.end()) return absl::UnauthenticatedError("the token is not valid");
+  return found->second;
+}
+
+std::string Access::OwnerOfCertificate(const grpc::CallbackServerContext& context) const {
+  if (options_.proxy == ProxyTrust::kCertificate)
+    return ForwardedName(Header(context, "x-client-certificate").value_or(""));
+  const auto auth = context.auth_context();
+  if (auth == nullptr || options_.tls.client_authority.empty()) return "";
+  for (const char* kind : {GRPC_X509_SAN_PROPERTY_NAME, GRPC_X509_CN_PROPERTY_NAME}) {
+    for (const grpc::string_ref& name : auth->FindPropertyValues(kind)) {
+      // gRPC gives this one text for every name that it can't read, such as a Windows principal.
+      if (!name.empty() && name != "other types of SAN") return {name.data(), name.size()};
     }
   }
+  return "";
+}
+
+std::string Access::AddressOf(const grpc::CallbackServerContext& context,
+                              const std::string& peer) const {
+  if (options_.proxy != ProxyTrust::kNothing) {
+    std::string address = ForwardedAddress(Header(context, "x-forwarded-for").value_or(""));
+    if (!address.empty()) return address;
+  }
+  // Without the port, so that one host's connections share their turns.
+  return peer.substr(0, peer.rfind(':'));
+}
+
+absl::StatusOr<Identity> Access::Identify(const grpc::CallbackServerContext& context,
+                                          const std::string& peer) {
+  if (IsOpenToAll(options_)) return Identity{.caller = AddressOf(context, peer)};
+  const std::optional<std::string_view> token =
+      options_.tokens.empty() ? std::nullopt : Header(context, "authorization");
+  ASSIGN_OR_RETURN(const std::string owner,
+                   token ? OwnerOfToken(*token) : OwnerOfCertificate(context));
+  if (!owner.empty()) return Identity{owner, owner};
   return absl::UnauthenticatedError(options_.tokens.empty()
                                         ? "this server needs a client certificate"
                                         : "this server needs a bearer token");

@@ -7,22 +7,29 @@
 
 #include "absl/status/statusor.h"
 #include "core/base/clock.h"
+#include "server/rpc/certificates.h"
 #include "server/telemetry/log.h"
 
 namespace grpc {
 class CallbackServerContext;
-class ServerCredentials;
 }  // namespace grpc
 
 namespace harmonium::rpc {
 
-// Who may call, and who is calling. Its files are read again when they change. Thread-safe.
+struct Identity {
+  std::string owner;   // From a token or a certificate, or empty where none is asked for.
+  std::string caller;  // Whose share of the server it takes: the owner, or else an address.
+};
+
+// What a proxy in front is believed about. Each includes the one before.
+enum class ProxyTrust : uint8_t { kNothing, kAddress, kCertificate };
+
+// Who may call, and who is calling. The tokens are read again when they change. Thread-safe.
 class Access {
  public:
   struct Options {
-    std::string certificate;
-    std::string key;
-    std::string client_authority;
+    Certificates::Paths tls;
+    ProxyTrust proxy = ProxyTrust::kNothing;
     std::string tokens;
     bool allow_unauthenticated = false;
     bool allow_plain_tokens = false;
@@ -34,15 +41,17 @@ class Access {
                                                         const std::string& address,
                                                         const telemetry::Log& log);
 
-  std::shared_ptr<grpc::ServerCredentials> Credentials() const;
-
-  // The name that a token or a certificate gives, or an empty one where none is asked for.
-  absl::StatusOr<std::string> Identify(const grpc::CallbackServerContext& context);
+  // `peer` is the context's.
+  absl::StatusOr<Identity> Identify(const grpc::CallbackServerContext& context,
+                                    const std::string& peer);
+  std::string AddressOf(const grpc::CallbackServerContext& context, const std::string& peer) const;
 
  private:
   Access(Options options, const telemetry::Log& log) : options_(std::move(options)), log_(log) {}
 
   absl::Status ReadTokens();
+  absl::StatusOr<std::string> OwnerOfToken(std::string_view authorization);
+  std::string OwnerOfCertificate(const grpc::CallbackServerContext& context) const;
 
   const Options options_;
   const telemetry::Log& log_;

@@ -1,48 +1,37 @@
 #include <memory>
 #include <utility>
 
+#include "harmonium/v1/service.pb.h"
 #include "server/convert/options.h"
 #include "server/convert/problem.h"
+#include "server/convert/result.h"
 #include "server/durable/records.h"
 #include "server/jobs/task_job.h"
+#include "server/rpc/call.h"
 #include "server/rpc/handlers.h"
-#include "server/rpc/wire.h"
 
 namespace harmonium::rpc {
 namespace {
 
 // Loads the problem just as a worker will, and then stores the request as it came.
-class CreateJobCall final : public UnaryReply,
-                            public jobs::TaskJob::Handler,
-                            private Call,
-                            public std::enable_shared_from_this<CreateJobCall> {
+class CreateJobCall final : public Call, public jobs::TaskJob::Handler {
  public:
-  CreateJobCall(const Backend& backend, const Context& context, const Bytes* request,
-                Bytes* response)
-      : Call(backend, context, request), response_(response), held_(backend.memory) {}
-
-  CreateJobCall* Start() {
-    Open(shared_from_this());
-    if (const absl::Status admitted = Admit(); !admitted.ok()) Finish(Refusal(admitted));
-    return this;
-  }
+  using Call::Call;
 
  private:
-  absl::Status Admit() {
-    RETURN_IF_ERROR(admission());
-    if (backend().keeper == nullptr) return NoStore();
+  absl::Status Begin() override {
+    RETURN_IF_ERROR(NeedStore());
     ASSIGN_OR_RETURN(const convert::Options options, ReadOptions<v1::SolveOptions>());
     ASSIGN_OR_RETURN(jobs::JobSpec spec, NewSpec(options.run));
     is_short_ = spec.surely_short();
     // The check has no limits of its own, but asks for the memory of all the threads.
     options_ = std::exchange(spec.options, {.threads = spec.options.threads});
     // The store and its driver each take a copy.
-    RETURN_IF_ERROR(held_.GrowTo(2.0 * spec.bytes));
+    held_ = backend().memory.NewGrant(caller());
+    RETURN_IF_ERROR(held_->GrowTo(2.0 * spec.bytes));
     return Submit(*backend().checkers,
-                  std::make_shared<jobs::TaskJob>(std::move(spec), shared_from_this()));
+                  std::make_shared<jobs::TaskJob>(std::move(spec), Shared(this)));
   }
-
-  void OnCancel() override { CancelJob(); }
 
   absl::Status Load(Checkpoint& checkpoint) override {
     v1::CreateJobRequest parsed;
@@ -52,12 +41,17 @@ class CreateJobCall final : public UnaryReply,
     checkpoint.spare_work = 0;
     ASSIGN_OR_RETURN(auto model, convert::ToModel(parsed.problem(), checkpoint));
     ASSIGN_OR_RETURN(options_.warm_start, convert::ToWarmStart(parsed.warm_start()));
-    return Driver::Create(std::move(model), std::move(options_), {}).status();
+    RETURN_IF_ERROR(Driver::Create(model, options_, {}).status());
+    ASSIGN_OR_RETURN(const double answer,
+                     convert::AnswerMemory(*model, options_, durable::kStoredCopies));
+    return backend().memory.CheckOneJob(checkpoint.needs().model + answer);
   }
 
-  void OnEnd(const absl::StatusOr<StopReason>& why, Seconds /*queue_time*/) override {
+  void OnEnd(const absl::StatusOr<StopReason>& why, Seconds /*queue_time*/,
+             jobs::Grant& /*grant*/) override {
     if (!why.ok() || *why != StopReason::kFinished) {
-      Finish(Refusal(Interrupted(why)));
+      held_->Release();
+      Refuse(Interrupted(why));
       return;
     }
     job_.owner = owner();
@@ -66,16 +60,15 @@ class CreateJobCall final : public UnaryReply,
     job_.request = Flatten(request());
     request().Clear();
     backend().keeper->CreateJob(
-        {shared_from_this(), &job_},
-        [this, self = shared_from_this()](const absl::StatusOr<store::JobRecord>& record) {
-          held_.Release();
-          if (record.ok()) *response_ = Serialize(durable::ToProto(*record));
-          Finish(record.ok() ? grpc::Status::OK : Refusal(record.status()));
+        {shared_from_this(), &job_}, backend().memory.NewGrant(caller()),
+        [this, self = shared_from_this()](const absl::StatusOr<jobs::SharedParcel>& job) {
+          job_ = {};
+          held_->Release();
+          job.ok() ? Reply(*job) : Refuse(job.status());
         });
   }
 
-  Bytes* response_;
-  jobs::MemoryBudget::Grant held_;
+  jobs::SharedGrant held_;
   RunOptions options_;
   bool is_short_ = false;
   store::NewJob job_;
@@ -83,8 +76,8 @@ class CreateJobCall final : public UnaryReply,
 
 }  // namespace
 
-Unary* CreateJob(const Backend& backend, Context& context, const Bytes* request, Bytes* response) {
-  return std::make_shared<CreateJobCall>(backend, context, request, response)->Start();
+Reactor* CreateJob(const Backend& backend, Context& context) {
+  return Exchange::Start<CreateJobCall>(backend, context);
 }
 
 }  // namespace harmonium::rpc

@@ -2,42 +2,27 @@
 #include <memory>
 #include <utility>
 
+#include "harmonium/v1/service.pb.h"
 #include "server/convert/kept_model.h"
 #include "server/convert/knowledge.h"
 #include "server/convert/options.h"
 #include "server/durable/records.h"
 #include "server/jobs/task_job.h"
+#include "server/rpc/call.h"
 #include "server/rpc/handlers.h"
-#include "server/rpc/stream_writer.h"
-#include "server/rpc/wire.h"
 
 namespace harmonium::rpc {
 namespace {
 
-class CreateModelCall final : public StreamWriter,
-                              public jobs::TaskJob::Handler,
-                              private Call,
-                              public std::enable_shared_from_this<CreateModelCall> {
+class CreateModelCall final : public Call, public jobs::TaskJob::Handler {
  public:
-  CreateModelCall(const Backend& backend, const Context& context, const Bytes* request)
-      : Call(backend, context, request) {}
-
-  CreateModelCall* Start() {
-    Open(shared_from_this());
-    FailUnless(Admit());
-    return this;
-  }
+  using Call::Call;
 
  private:
   using Record = absl::StatusOr<store::ModelRecord>;
 
-  void FailUnless(const absl::Status& status) {
-    if (!status.ok()) Fail(Refusal(status));
-  }
-
-  absl::Status Admit() {
-    RETURN_IF_ERROR(admission());
-    if (backend().keeper == nullptr) return NoStore();
+  absl::Status Begin() override {
+    RETURN_IF_ERROR(NeedStore());
     ASSIGN_OR_RETURN(options_, ReadOptions<v1::CompleteOptions>(&record_.name));
     RETURN_IF_ERROR(durable::CheckModelName("name", record_.name));
     // A name that is taken, or a store that is away, shouldn't wait for the learning.
@@ -45,22 +30,21 @@ class CreateModelCall final : public StreamWriter,
         [this](store::Database& database) {
           return store::GetModel(database, owner(), record_.name, /*with_content=*/false);
         },
-        [self = shared_from_this()](const Record& found) {
-          self->FailUnless(found.ok() ? store::ModelExists()
-                           : absl::IsNotFound(found.status())
-                               ? self->SubmitTask(self, self->options_.time_limit)
-                               : found.status());
+        [self = Shared(this)](const Record& found) {
+          self->RefuseUnless(found.ok() ? store::ModelExists()
+                             : absl::IsNotFound(found.status())
+                                 ? self->SubmitTask(self, self->options_.time_limit)
+                                 : found.status());
         });
     return absl::OkStatus();
   }
-
-  void OnCancel() override { CancelJob(); }
 
   absl::Status Load(Checkpoint& checkpoint) override {
     RETURN_IF_ERROR(Parse(request(), parsed_, checkpoint));
     request().Clear();
     ASSIGN_OR_RETURN(draft_, Prefixed("model.", convert::Draft::Read(parsed_.model(), checkpoint)));
     if (draft_.needs_learning()) parsed_.clear_model();
+    notes_ = checkpoint.notes();
     return absl::OkStatus();
   }
 
@@ -81,21 +65,28 @@ class CreateModelCall final : public StreamWriter,
     Send(Serialize(response));
   }
 
-  void OnEnd(const absl::StatusOr<StopReason>& why, Seconds queue_time) override {
+  void OnEnd(const absl::StatusOr<StopReason>& why, Seconds queue_time,
+             jobs::Grant& grant) override {
     backend().metrics.CountQueueWait(queue_time.count());
     if (!why.ok() || *why != StopReason::kFinished) {
-      FailUnless(Interrupted(why));
+      Refuse(Interrupted(why));
       return;
     }
-    record_.summary = convert::Summarize(*model_).SerializeAsString();
+    v1::ModelSummary summary = convert::Summarize(*model_);
+    for (const std::string& note : notes_) summary.add_notes(note);
+    record_.summary = summary.SerializeAsString();
     record_.content = convert::ToKeptBytes(*model_, parsed_.model());
+    parsed_.clear_model();
+    held_ = grant.HandOver(durable::kStoredCopies * record_.content.size());
     durable::ModelCache& cache = backend().keeper->models();
     backend().keeper->Run<store::ModelRecord>(
         [this](store::Database& database) {
           return store::CreateModel(database, owner(), record_);
         },
         [this, self = shared_from_this(), &cache, epoch = cache.epoch()](const Record& record) {
-          FailUnless(record.status());
+          record_ = {};
+          held_->Release();
+          RefuseUnless(record.status());
           if (!record.ok()) return;
           cache.Add({owner(), record->name}, record->number, model_, epoch);
           v1::CreateModelResponse response;
@@ -107,6 +98,8 @@ class CreateModelCall final : public StreamWriter,
   convert::CompleteOptions options_;
   v1::CreateModelRequest parsed_;
   convert::Draft draft_;
+  std::vector<std::string> notes_;
+  jobs::SharedGrant held_;  // For the model on its way to the store.
   Means* means_ = nullptr;
   Ticks budget_ = 0;
   Seconds next_update_{0};
@@ -116,8 +109,8 @@ class CreateModelCall final : public StreamWriter,
 
 }  // namespace
 
-Stream* CreateModel(const Backend& backend, Context& context, const Bytes* request) {
-  return std::make_shared<CreateModelCall>(backend, context, request)->Start();
+Reactor* CreateModel(const Backend& backend, Context& context) {
+  return Exchange::Start<CreateModelCall>(backend, context);
 }
 
 }  // namespace harmonium::rpc

@@ -9,15 +9,33 @@
 #include "grpc/health/v1/health.pb.h"
 #include "grpcpp/ext/proto_server_reflection_plugin.h"
 #include "grpcpp/health_check_service_interface.h"
-#include "grpcpp/resource_quota.h"
 #include "grpcpp/security/server_credentials.h"
 #include "grpcpp/server.h"
 #include "grpcpp/server_builder.h"
 #include "server/rpc/call_metrics.h"
+#include "server/rpc/listener.h"
 #include "server/rpc/service.h"
 
 namespace harmonium::rpc {
 namespace {
+
+// Descriptors that connections must leave: for the store, the metrics and files that are read
+// again, and of those a few for health checks, which matter most when the server is full.
+constexpr int kSpareFiles = 64;
+constexpr int kFilesForHealth = 16;
+
+// A port, and the gRPC server behind it.
+struct Door {
+  void SetServing(bool serving) const {
+    if (server != nullptr && server->GetHealthCheckService() != nullptr)
+      server->GetHealthCheckService()->SetServingStatus(serving);
+  }
+
+  int port = 0;
+  std::unique_ptr<grpc::Server> server;
+  std::unique_ptr<grpc::experimental::ExternalConnectionAcceptor> acceptor;
+  std::unique_ptr<Listener> listener;
+};
 
 void EnableHealthAndReflection() {
   grpc::EnableDefaultHealthCheckService(true);
@@ -27,22 +45,17 @@ void EnableHealthAndReflection() {
 }
 
 void ConfigureListener(grpc::ServerBuilder& builder) {
-  // By default a second server would share the port in silence.
-  builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
+  // By default, a connection that never says a word would keep its descriptor for two minutes.
+  builder.AddChannelArgument(GRPC_ARG_SERVER_HANDSHAKE_TIMEOUT_MS, 10'000);
   // gRPC would inflate a message of any size before it checks the limit.
   builder.SetCompressionAlgorithmSupportStatus(GRPC_COMPRESS_GZIP, false);
   builder.SetCompressionAlgorithmSupportStatus(GRPC_COMPRESS_DEFLATE, false);
   builder.AddChannelArgument(GRPC_ARG_ENABLE_PER_MESSAGE_DECOMPRESSION, 0);
 }
 
-void ConfigureTransport(const Server::Options& options, grpc::ServerBuilder& builder) {
-  // A request that is only a little too large gets our own refusal, which names the flag.
-  const size_t most =
-      options.max_message_bytes + std::min(options.max_message_bytes * 8, size_t{32} << 20);
-  builder.SetMaxReceiveMessageSize(static_cast<int>(std::min<size_t>(most, INT32_MAX)));
-  // Requests that are still arriving are in no job's estimate.
-  builder.SetResourceQuota(grpc::ResourceQuota().Resize(
-      std::max({options.max_memory / 3, 2 * most, size_t{128} << 20})));
+void ConfigureTransport(grpc::ServerBuilder& builder) {
+  // The intake has the limit. gRPC would check it only once a message had arrived whole.
+  builder.SetMaxReceiveMessageSize(-1);
   // Clients look for new replicas only when a connection closes. Calls under way are left to end.
   builder.AddChannelArgument(GRPC_ARG_MAX_CONNECTION_AGE_MS, 300'000);
   // A caller that vanishes without closing its connection loses its job within 20 s.
@@ -54,14 +67,38 @@ void ConfigureTransport(const Server::Options& options, grpc::ServerBuilder& bui
   builder.AddChannelArgument(GRPC_ARG_HTTP2_MIN_RECV_PING_INTERVAL_WITHOUT_DATA_MS, 5'000);
 }
 
-absl::StatusOr<std::unique_ptr<grpc::Server>> Build(grpc::ServerBuilder& builder,
-                                                    const std::string& address, const char* flag) {
-  std::unique_ptr<grpc::Server> server = builder.BuildAndStart();
-  if (server == nullptr)
-    return absl::UnavailableError(absl::StrCat("can't listen on ", address, " (", flag, ")"));
-  if (auto* health = server->GetHealthCheckService())
+absl::Status Bind(Door& door, const std::string& address, const char* flag, int ceiling,
+                  std::shared_ptr<grpc::ServerCredentials> credentials,
+                  grpc::ServerBuilder& builder) {
+  auto listener = Listener::Bind(address, ceiling);
+  if (!listener.ok())
+    return absl::UnavailableError(absl::StrCat(listener.status().message(), " (", flag, ")"));
+  door.listener = *std::move(listener);
+  door.port = door.listener->port();
+  door.acceptor = builder.experimental().AddExternalConnectionAcceptor(
+      grpc::ServerBuilder::experimental_type::ExternalConnectionType::FROM_FD,
+      std::move(credentials));
+  return absl::OkStatus();
+}
+
+absl::Status Build(Door& door, grpc::ServerBuilder& builder) {
+  door.server = builder.BuildAndStart();
+  if (door.server == nullptr) return absl::InternalError("gRPC could not start");
+  if (auto* health = door.server->GetHealthCheckService())
     health->SetServingStatus("harmonium.v1.SolverService", true);
-  return server;
+  return absl::OkStatus();
+}
+
+void Open(Door& door, Intake& intake, Listener::Events events) {
+  if (door.listener == nullptr) return;
+  events.on_connection = [&](int listener, int connection, const std::string& peer) {
+    intake.AddConnection(connection, peer);
+    grpc::experimental::ExternalConnectionAcceptor::NewConnectionParameters parameters;
+    parameters.listener_fd = listener;
+    parameters.fd = connection;
+    door.acceptor->HandleNewConnection(&parameters);
+  };
+  door.listener->Start(std::move(events));
 }
 
 }  // namespace
@@ -70,6 +107,7 @@ struct Server::Parts {
   Parts(const Options& options, const telemetry::Log& log)
       : grace(options.grace),
         memory(options.max_memory, std::min(options.max_memory, options.max_job_memory)),
+        intake(options.max_memory, options.max_message_bytes),
         pool(options.pool, &memory),
         metrics([this] { return Readings(); }) {
     if (options.store.location.empty()) return;
@@ -79,10 +117,24 @@ struct Server::Parts {
     checkers = std::make_unique<jobs::Pool>(checking, &memory);
     durable::Keeper::Options keeping = options.store;
     keeping.dispatch.most_time = options.max_time;
-    keeper = std::make_unique<durable::Keeper>(keeping, pool, metrics, log);
+    keeper = std::make_unique<durable::Keeper>(keeping, pool, memory, metrics, log);
   }
 
   ~Parts() { metrics.StopListening(); }
+
+  void OpenDoors(const telemetry::Log& log) {
+    const auto on_fullness = [this, &log](bool full) {
+      main.SetServing(!full);
+      health.SetServing(!full);
+      full ? log.Error("connections_full") : log.Info("connections_free");
+    };
+    const auto on_tick = [this] {
+      intake.Review();
+      certificates->Refresh();
+    };
+    Open(main, intake, {.on_fullness = on_fullness, .on_tick = on_tick});
+    Open(health, intake, {});
+  }
 
   std::vector<telemetry::Reading> Readings() const {
     const jobs::Pool::Stats stats = pool.stats();
@@ -102,17 +154,17 @@ struct Server::Parts {
 
   Seconds grace;
   jobs::MemoryBudget memory;
+  Intake intake;
   jobs::Pool pool;
   telemetry::Metrics metrics;
   std::unique_ptr<jobs::Pool> checkers;
   std::unique_ptr<durable::Keeper> keeper;
   std::unique_ptr<Access> access;
+  std::unique_ptr<Certificates> certificates;
   std::unique_ptr<grpc::Service> service;
-  std::unique_ptr<grpc::Server> server;
-  std::unique_ptr<grpc::Server> health_server;
-  int port = 0;
+  Door health;
+  Door main;
   int metrics_port = 0;
-  int health_port = 0;
   bool shut_down = false;
 };
 
@@ -123,34 +175,39 @@ Server::~Server() { Shutdown(); }
 absl::StatusOr<std::unique_ptr<Server>> Server::Start(const Options& options,
                                                       const telemetry::Log& log) {
   auto parts = std::make_unique<Parts>(options, log);
+  ASSIGN_OR_RETURN(parts->certificates, Certificates::Load(options.access.tls, log));
   ASSIGN_OR_RETURN(parts->access, Access::Create(options.access, options.listen, log));
   if (!options.metrics_listen.empty()) {
     ASSIGN_OR_RETURN(parts->metrics_port, parts->metrics.Listen(options.metrics_listen));
   }
   if (parts->keeper != nullptr) RETURN_IF_ERROR(parts->keeper->Open());
   if (!options.listen.empty()) EnableHealthAndReflection();
+  const int files = options.listen.empty() ? 0 : RaiseFileLimit();
+  const int spare = std::min(kSpareFiles, files / 2);
   if (!options.health_listen.empty()) {
     grpc::ServerBuilder builder;
     ConfigureListener(builder);
-    builder.AddListeningPort(options.health_listen, grpc::InsecureServerCredentials(),
-                             &parts->health_port);
-    ASSIGN_OR_RETURN(parts->health_server,
-                     Build(builder, options.health_listen, "--health-listen"));
+    RETURN_IF_ERROR(Bind(parts->health, options.health_listen, "--health-listen",
+                         files - spare + kFilesForHealth, grpc::InsecureServerCredentials(),
+                         builder));
+    RETURN_IF_ERROR(Build(parts->health, builder));
   }
-  parts->service = NewService({parts->pool, parts->checkers.get(), parts->memory,
-                               parts->keeper.get(), *parts->access, parts->metrics, log,
-                               options.max_time, options.max_message_bytes});
+  parts->service =
+      NewService({parts->pool, parts->checkers.get(), parts->memory, parts->keeper.get(),
+                  *parts->access, parts->intake, parts->metrics, log, options.max_time});
   grpc::ServerBuilder builder;
   ConfigureListener(builder);
-  ConfigureTransport(options, builder);
+  ConfigureTransport(builder);
   builder.RegisterService(parts->service.get());
   if (!options.listen.empty()) {
-    builder.AddListeningPort(options.listen, parts->access->Credentials(), &parts->port);
+    RETURN_IF_ERROR(Bind(parts->main, options.listen, "--listen", files - spare,
+                         parts->certificates->Credentials(), builder));
     std::vector<std::unique_ptr<grpc::experimental::ServerInterceptorFactoryInterface>> factories;
     factories.push_back(NewCallMetrics(parts->metrics));
     builder.experimental().SetInterceptorCreators(std::move(factories));
   }
-  ASSIGN_OR_RETURN(parts->server, Build(builder, options.listen, "--listen"));
+  RETURN_IF_ERROR(Build(parts->main, builder));
+  parts->OpenDoors(log);
   if (parts->keeper != nullptr) parts->keeper->Serve();
   return std::unique_ptr<Server>(new Server(std::move(parts)));
 }
@@ -159,28 +216,30 @@ void Server::Shutdown() {
   if (std::exchange(parts_->shut_down, true)) return;
   const auto until = std::chrono::system_clock::now() +
                      std::chrono::duration_cast<std::chrono::microseconds>(parts_->grace / 2);
-  for (const grpc::Server* server : {parts_->server.get(), parts_->health_server.get()}) {
+  for (const grpc::Server* server : {parts_->main.server.get(), parts_->health.server.get()}) {
     if (server != nullptr && server->GetHealthCheckService() != nullptr)
       server->GetHealthCheckService()->Shutdown();
   }
   if (parts_->keeper != nullptr) parts_->keeper->Close();
   parts_->pool.Shutdown();
   if (parts_->checkers != nullptr) parts_->checkers->Shutdown();
-  parts_->server->Shutdown(until);
+  parts_->main.listener = nullptr;
+  parts_->main.server->Shutdown(until);
   if (parts_->keeper != nullptr) parts_->keeper->Stop();
-  if (parts_->health_server != nullptr)
-    parts_->health_server->Shutdown(std::chrono::system_clock::now());
+  parts_->health.listener = nullptr;
+  if (parts_->health.server != nullptr)
+    parts_->health.server->Shutdown(std::chrono::system_clock::now());
 }
 
 std::shared_ptr<grpc::Channel> Server::InProcessChannel() {
   grpc::ChannelArguments arguments;
   arguments.SetMaxReceiveMessageSize(-1);
-  return parts_->server->InProcessChannel(arguments);
+  return parts_->main.server->InProcessChannel(arguments);
 }
 
-int Server::port() const { return parts_->port; }
+int Server::port() const { return parts_->main.port; }
 int Server::metrics_port() const { return parts_->metrics_port; }
-int Server::health_port() const { return parts_->health_port; }
+int Server::health_port() const { return parts_->health.port; }
 jobs::Pool::Stats Server::stats() const { return parts_->pool.stats(); }
 
 }  // namespace harmonium::rpc

@@ -1,64 +1,46 @@
 #include "server/rpc/service.h"
 
-#include "harmonium/v1/service.grpc.pb.h"
+#include <array>
+
+#include "grpcpp/impl/codegen/server_callback_handlers.h"
 #include "server/rpc/handlers.h"
 
 namespace harmonium::rpc {
 namespace {
 
-using Api = v1::SolverService;
-using JobCalls = Api::WithRawCallbackMethod_CreateJob<Api::WithRawCallbackMethod_WatchJob<
-    Api::WithCallbackMethod_GetJob<Api::WithCallbackMethod_CancelJob<
-        Api::WithCallbackMethod_ListJobs<Api::WithCallbackMethod_DeleteJob<Api::Service>>>>>>;
-using StoreCalls = Api::WithRawCallbackMethod_CreateModel<Api::WithCallbackMethod_GetModel<
-    Api::WithCallbackMethod_ListModels<Api::WithCallbackMethod_DeleteModel<JobCalls>>>>;
+struct Route {
+  const char* path;
+  Reactor* (*start)(const Backend&, Context&);
+};
 
-class Service final
-    : public Api::WithRawCallbackMethod_Solve<Api::WithRawCallbackMethod_Complete<StoreCalls>> {
+constexpr auto kRoutes = std::to_array<Route>({
+    {"/harmonium.v1.SolverService/Solve", Solve},
+    {"/harmonium.v1.SolverService/Complete", Complete},
+    {"/harmonium.v1.SolverService/CreateJob", CreateJob},
+    {"/harmonium.v1.SolverService/GetJob", GetJob},
+    {"/harmonium.v1.SolverService/WatchJob", WatchJob},
+    {"/harmonium.v1.SolverService/CancelJob", CancelJob},
+    {"/harmonium.v1.SolverService/ListJobs", ListJobs},
+    {"/harmonium.v1.SolverService/DeleteJob", DeleteJob},
+    {"/harmonium.v1.SolverService/CreateModel", CreateModel},
+    {"/harmonium.v1.SolverService/GetModel", GetModel},
+    {"/harmonium.v1.SolverService/ListModels", ListModels},
+    {"/harmonium.v1.SolverService/DeleteModel", DeleteModel},
+});
+
+// Registers its methods as generated code does, but each as a stream of bytes in both directions.
+class Service final : public grpc::Service {
  public:
-  explicit Service(const Backend& backend) : backend_(backend) {}
-
-  Stream* Solve(Context* context, const Bytes* request) override {
-    return rpc::Solve(backend_, *context, request);
-  }
-  Stream* WatchJob(Context* context, const Bytes* request) override {
-    return rpc::WatchJob(backend_, *context, request);
-  }
-  Stream* CreateModel(Context* context, const Bytes* request) override {
-    return rpc::CreateModel(backend_, *context, request);
-  }
-  Unary* Complete(Context* context, const Bytes* request, Bytes* response) override {
-    return rpc::Complete(backend_, *context, request, response);
-  }
-  Unary* CreateJob(Context* context, const Bytes* request, Bytes* response) override {
-    return rpc::CreateJob(backend_, *context, request, response);
-  }
-  Unary* CancelJob(Context* context, const v1::CancelJobRequest* request,
-                   v1::Job* response) override {
-    return rpc::CancelJob(backend_, *context, *request, response);
-  }
-  Unary* GetJob(Context* context, const v1::GetJobRequest* request, v1::Job* response) override {
-    return Serve(backend_, *context, *request, response);
-  }
-  Unary* ListJobs(Context* context, const v1::ListJobsRequest* request,
-                  v1::ListJobsResponse* response) override {
-    return Serve(backend_, *context, *request, response);
-  }
-  Unary* DeleteJob(Context* context, const v1::DeleteJobRequest* request,
-                   v1::DeleteJobResponse* response) override {
-    return Serve(backend_, *context, *request, response);
-  }
-  Unary* GetModel(Context* context, const v1::GetModelRequest* request,
-                  v1::Model* response) override {
-    return Serve(backend_, *context, *request, response);
-  }
-  Unary* ListModels(Context* context, const v1::ListModelsRequest* request,
-                    v1::ListModelsResponse* response) override {
-    return Serve(backend_, *context, *request, response);
-  }
-  Unary* DeleteModel(Context* context, const v1::DeleteModelRequest* request,
-                     v1::DeleteModelResponse* response) override {
-    return Serve(backend_, *context, *request, response);
+  explicit Service(const Backend& backend) : backend_(backend) {
+    namespace internal = grpc::internal;
+    using Handler = internal::CallbackBidiHandler<grpc::ByteBuffer, grpc::ByteBuffer>;
+    for (int index = 0; const Route& route : kRoutes) {
+      AddMethod(
+          new internal::RpcServiceMethod(route.path, internal::RpcMethod::BIDI_STREAMING, nullptr));
+      MarkMethodRawCallback(index++, new Handler([this, route](Context* context) {
+                              return route.start(backend_, *context);
+                            }));
+    }
   }
 
  private:

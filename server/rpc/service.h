@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "grpcpp/impl/service_type.h"
-#include "server/rpc/call.h"
+#include "server/rpc/backend.h"
 
 namespace harmonium::rpc {
 

@@ -1,40 +1,30 @@
 #include <memory>
+#include <optional>
 #include <string>
 #include <utility>
 
+#include "harmonium/v1/service.pb.h"
 #include "server/convert/options.h"
 #include "server/convert/problem.h"
 #include "server/convert/result.h"
 #include "server/jobs/search_job.h"
+#include "server/rpc/call.h"
 #include "server/rpc/handlers.h"
-#include "server/rpc/stream_writer.h"
-#include "server/rpc/wire.h"
 
 namespace harmonium::rpc {
 namespace {
 
-class SolveCall final : public StreamWriter, public jobs::SearchJob::Handler, private Call {
+class SolveCall final : public Call, public jobs::SearchJob::Handler {
  public:
-  SolveCall(const Backend& backend, const Context& context, const Bytes* request)
-      : Call(backend, context, request) {}
-
-  static SolveCall* Start(const std::shared_ptr<SolveCall>& call) {
-    call->Open(call);
-    if (const absl::Status admitted = call->Admit(call); !admitted.ok())
-      call->Fail(call->Refusal(admitted));
-    return call.get();
-  }
+  using Call::Call;
 
  private:
-  absl::Status Admit(const std::shared_ptr<SolveCall>& self) {
-    RETURN_IF_ERROR(admission());
+  absl::Status Begin() override {
     ASSIGN_OR_RETURN(options_, ReadOptions<v1::SolveOptions>());
     ASSIGN_OR_RETURN(jobs::JobSpec spec, NewSpec(options_.run));
     spec.progress_interval = options_.progress_interval;
-    return Submit(backend().pool, std::make_shared<jobs::SearchJob>(std::move(spec), self));
+    return Submit(backend().pool, std::make_shared<jobs::SearchJob>(std::move(spec), Shared(this)));
   }
-
-  void OnCancel() override { CancelJob(); }
 
   absl::StatusOr<Loaded> Load(Checkpoint& checkpoint) override {
     v1::SolveRequest parsed;
@@ -43,6 +33,8 @@ class SolveCall final : public StreamWriter, public jobs::SearchJob::Handler, pr
     Loaded loaded;
     ASSIGN_OR_RETURN(loaded.model, convert::ToModel(parsed.problem(), checkpoint));
     ASSIGN_OR_RETURN(loaded.warm_start, convert::ToWarmStart(parsed.warm_start()));
+    ASSIGN_OR_RETURN(loaded.answer_bytes,
+                     convert::AnswerMemory(*loaded.model, options_.run, /*copies=*/1));
     return loaded;
   }
 
@@ -55,17 +47,19 @@ class SolveCall final : public StreamWriter, public jobs::SearchJob::Handler, pr
   }
 
   // Even a slow reader gets the last update, so that its curve ends at the result.
-  void Answer(const Outcome& outcome, Seconds queue_time) {
+  void Answer(const Outcome& outcome, Seconds queue_time, jobs::Grant& grant) {
     std::vector<grpc::ByteBuffer> messages;
     ++sequence_;
     if (outcome.last.best != nullptr)
       messages.push_back(Serialize(Update(*outcome.model, outcome.last)));
-    v1::SolveResponse response;
-    v1::Result& result = *response.mutable_result() = convert::ToProto(outcome);
-    result.set_seed(options_.run.seed);
-    result.set_queue_seconds(queue_time.count());
-    messages.push_back(Serialize(response));
-    Close(std::move(messages));
+    v1::Result summary = convert::Summary(outcome);
+    summary.set_seed(options_.run.seed);
+    summary.set_queue_seconds(queue_time.count());
+    const auto room = [&, made = grant.bytes()](double more) {
+      return grant.GrowTo(made + more).ok();
+    };
+    Reply(jobs::Wrap(convert::Pack(outcome, std::move(summary), room), &grant),
+          v1::SolveResponse::kResultFieldNumber, std::move(messages));
   }
 
   void OnProgress(const Model& model, const Progress& progress) override {
@@ -73,9 +67,10 @@ class SolveCall final : public StreamWriter, public jobs::SearchJob::Handler, pr
     if (!ready()) return;
     v1::SolveResponse response = Update(model, progress);
     // Sending solutions may take only a small share of the worker's time.
-    const Seconds cost(1e-9 * (model.evaluation_cost() + 20 * static_cast<Ticks>(model.size())));
-    if (options_.progress_solutions && progress.best != sent_solution_ &&
-        progress.elapsed >= sent_at_ + 20 * cost) {
+    if (options_.progress_solutions && !solution_cost_)
+      solution_cost_ = Delivery(model).packing + Seconds(1e-9 * model.evaluation_cost());
+    if (solution_cost_ && progress.best != sent_solution_ &&
+        progress.elapsed >= sent_at_ + 20 * *solution_cost_) {
       *response.mutable_progress()->mutable_solution() = convert::ToProto(model, *progress.best);
       sent_solution_ = progress.best;
       sent_at_ = progress.elapsed;
@@ -83,10 +78,11 @@ class SolveCall final : public StreamWriter, public jobs::SearchJob::Handler, pr
     Send(Serialize(response));
   }
 
-  void OnEnd(const absl::StatusOr<Outcome>& outcome, Seconds queue_time) override {
+  void OnEnd(const absl::StatusOr<Outcome>& outcome, Seconds queue_time,
+             jobs::Grant& grant) override {
     backend().metrics.CountQueueWait(queue_time.count());
     if (!outcome.ok()) {
-      Fail(Refusal(outcome.status()));
+      Refuse(outcome.status());
       return;
     }
     const std::string family(outcome->model != nullptr ? outcome->model->family() : "unknown");
@@ -100,9 +96,9 @@ class SolveCall final : public StreamWriter, public jobs::SearchJob::Handler, pr
                                   {"solve_seconds", outcome->solve_time.count()},
                                   {"work", outcome->work}});
     if (outcome->stop_reason == StopReason::kCancelled) {
-      Fail(Refusal(absl::CancelledError()));
+      Refuse(absl::CancelledError());
     } else {
-      Answer(*outcome, queue_time);
+      Answer(*outcome, queue_time, grant);
     }
   }
 
@@ -110,12 +106,13 @@ class SolveCall final : public StreamWriter, public jobs::SearchJob::Handler, pr
   uint64_t sequence_ = 0;
   SharedSolution sent_solution_;
   Seconds sent_at_{0};
+  std::optional<Seconds> solution_cost_;
 };
 
 }  // namespace
 
-Stream* Solve(const Backend& backend, Context& context, const Bytes* request) {
-  return SolveCall::Start(std::make_shared<SolveCall>(backend, context, request));
+Reactor* Solve(const Backend& backend, Context& context) {
+  return Exchange::Start<SolveCall>(backend, context);
 }
 
 }  // namespace harmonium::rpc

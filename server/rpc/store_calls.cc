@@ -1,115 +1,126 @@
+// The calls that only read or write the store.
+
 #include <string>
 #include <utility>
 
 #include "server/durable/records.h"
 #include "server/rpc/handlers.h"
-#include "server/rpc/wire.h"
 
 namespace harmonium::rpc {
 namespace {
 
 using store::Database;
+using Answer = absl::StatusOr<jobs::SharedParcel>;
 
-template <typename Response>
-using Work = std::function<absl::StatusOr<Response>(Database&, const std::string& owner)>;
-
-// The request stays in place until the call is finished, so the work may refer to it.
-template <typename Response>
-Unary* InStore(const Backend& backend, Context& context, Response* response, Work<Response> work,
-               std::function<void(const std::string& owner)> after = nullptr) {
-  Unary* reactor = context.DefaultReactor();
-  const absl::StatusOr<std::string> owner = StoreOwner(backend, context);
-  if (!owner.ok()) {
-    reactor->Finish(ToGrpc(owner.status()));
-    return reactor;
-  }
-  backend.keeper->Run<Response>(
-      [owner, work = std::move(work)](Database& database) { return work(database, *owner); },
-      [=, after = std::move(after)](absl::StatusOr<Response> answer) {
-        if (after) after(*owner);
-        if (answer.ok()) response->Swap(&*answer);
-        reactor->Finish(ToGrpc(answer.status()));
-      });
-  return reactor;
+jobs::SharedParcel Packed(const google::protobuf::Message& message) {
+  return jobs::Wrap(message.SerializeAsString());
 }
+
+template <typename Request>
+class StoreCall final : public Exchange {
+ public:
+  using Exchange::Exchange;
+
+ private:
+  absl::Status Begin() override {
+    RETURN_IF_ERROR(NeedStore());
+    RETURN_IF_ERROR(ParseSmall(parsed_));
+    backend().keeper->template Run<jobs::SharedParcel>(
+        [this](Database& database) { return Serve(database, parsed_); },
+        [self = Shared(this)](const Answer& answer) {
+          self->Afterwards(self->parsed_);
+          answer.ok() ? self->Reply(*answer) : self->Fail(ToGrpc(answer.status()));
+        });
+    return absl::OkStatus();
+  }
+
+  Answer Serve(Database& database, const v1::GetJobRequest& asked) {
+    ASSIGN_OR_RETURN(const store::JobRecord record, store::GetJob(database, owner(), asked.id()));
+    return durable::PackJob(database, record, *backend().memory.NewGrant(caller()));
+  }
+
+  Answer Serve(Database& database, const v1::ListJobsRequest& asked) {
+    ASSIGN_OR_RETURN(const store::JobFilter filter, durable::ToFilter(asked));
+    return Granted(durable::ToPage(store::ListJobs(database, owner(), filter), filter));
+  }
+
+  Answer Serve(Database& database, const v1::DeleteJobRequest& asked) {
+    RETURN_IF_ERROR(store::DeleteJob(database, owner(), asked.id()));
+    return Packed(v1::DeleteJobResponse());
+  }
+
+  Answer Serve(Database& database, const v1::GetModelRequest& asked) {
+    RETURN_IF_ERROR(durable::CheckModelName("name", asked.name()));
+    ASSIGN_OR_RETURN(const store::ModelRecord record,
+                     store::GetModel(database, owner(), asked.name(), /*with_content=*/false));
+    return Granted(durable::ToProto(record));
+  }
+
+  Answer Serve(Database& database, const v1::ListModelsRequest& asked) {
+    ASSIGN_OR_RETURN(const int64_t size, durable::PageSize(asked.page_size()));
+    if (!asked.page_token().empty())
+      RETURN_IF_ERROR(durable::CheckModelName("page_token", asked.page_token()));
+    v1::ListModelsResponse page;
+    for (const store::ModelRecord& record :
+         store::ListModels(database, owner(), asked.page_token(), size + 1)) {
+      if (page.models_size() == size) {
+        page.set_next_page_token(page.models().rbegin()->name());
+      } else {
+        (*page.add_models() = durable::ToProto(record)).mutable_summary()->clear_columns();
+      }
+    }
+    return Granted(page);
+  }
+
+  Answer Serve(Database& database, const v1::DeleteModelRequest& asked) {
+    RETURN_IF_ERROR(durable::CheckModelName("name", asked.name()));
+    RETURN_IF_ERROR(store::DeleteModel(database, owner(), asked.name()));
+    return Packed(v1::DeleteModelResponse());
+  }
+
+  void Afterwards(const google::protobuf::Message& /*asked*/) {}
+  void Afterwards(const v1::DeleteModelRequest& asked) {
+    backend().keeper->models().Forget({owner(), asked.name()});
+  }
+
+  // A page can take megabytes, and many can be left unread. Short ones are served even while the
+  // memory is full, since an operator needs them most then.
+  Answer Granted(const google::protobuf::Message& message) {
+    constexpr size_t kShort = 64 << 10;
+    const size_t size = message.ByteSizeLong();
+    if (size <= kShort) return Packed(message);
+    const jobs::SharedGrant grant = backend().memory.NewGrant(caller());
+    RETURN_IF_ERROR(grant->GrowTo(static_cast<double>(size)));
+    return jobs::Wrap(message.SerializeAsString(), grant.get());
+  }
+
+  Request parsed_;
+};
 
 }  // namespace
 
-Unary* Serve(const Backend& backend, Context& context, const v1::GetJobRequest& request,
-             v1::Job* response) {
-  return InStore<v1::Job>(
-      backend, context, response,
-      [&](Database& database, const std::string& owner) -> absl::StatusOr<v1::Job> {
-        ASSIGN_OR_RETURN(const store::JobRecord record,
-                         store::GetJob(database, owner, request.id()));
-        return durable::ToProto(record);
-      });
+Reactor* GetJob(const Backend& backend, Context& context) {
+  return Exchange::Start<StoreCall<v1::GetJobRequest>>(backend, context);
 }
 
-Unary* Serve(const Backend& backend, Context& context, const v1::ListJobsRequest& request,
-             v1::ListJobsResponse* response) {
-  return InStore<v1::ListJobsResponse>(
-      backend, context, response,
-      [&](Database& database, const std::string& owner) -> absl::StatusOr<v1::ListJobsResponse> {
-        ASSIGN_OR_RETURN(const store::JobFilter filter, durable::ToFilter(request));
-        return durable::ToPage(store::ListJobs(database, owner, filter), filter);
-      });
+Reactor* ListJobs(const Backend& backend, Context& context) {
+  return Exchange::Start<StoreCall<v1::ListJobsRequest>>(backend, context);
 }
 
-Unary* Serve(const Backend& backend, Context& context, const v1::DeleteJobRequest& request,
-             v1::DeleteJobResponse* response) {
-  return InStore<v1::DeleteJobResponse>(
-      backend, context, response,
-      [&](Database& database, const std::string& owner) -> absl::StatusOr<v1::DeleteJobResponse> {
-        RETURN_IF_ERROR(store::DeleteJob(database, owner, request.id()));
-        return v1::DeleteJobResponse();
-      });
+Reactor* DeleteJob(const Backend& backend, Context& context) {
+  return Exchange::Start<StoreCall<v1::DeleteJobRequest>>(backend, context);
 }
 
-Unary* Serve(const Backend& backend, Context& context, const v1::GetModelRequest& request,
-             v1::Model* response) {
-  return InStore<v1::Model>(
-      backend, context, response,
-      [&](Database& database, const std::string& owner) -> absl::StatusOr<v1::Model> {
-        RETURN_IF_ERROR(durable::CheckModelName("name", request.name()));
-        ASSIGN_OR_RETURN(const store::ModelRecord record,
-                         store::GetModel(database, owner, request.name(), /*with_content=*/false));
-        return durable::ToProto(record);
-      });
+Reactor* GetModel(const Backend& backend, Context& context) {
+  return Exchange::Start<StoreCall<v1::GetModelRequest>>(backend, context);
 }
 
-Unary* Serve(const Backend& backend, Context& context, const v1::ListModelsRequest& request,
-             v1::ListModelsResponse* response) {
-  return InStore<v1::ListModelsResponse>(
-      backend, context, response,
-      [&](Database& database, const std::string& owner) -> absl::StatusOr<v1::ListModelsResponse> {
-        ASSIGN_OR_RETURN(const int64_t size, durable::PageSize(request.page_size()));
-        if (!request.page_token().empty())
-          RETURN_IF_ERROR(durable::CheckModelName("page_token", request.page_token()));
-        v1::ListModelsResponse page;
-        for (const store::ModelRecord& record :
-             store::ListModels(database, owner, request.page_token(), size + 1)) {
-          if (page.models_size() == size) {
-            page.set_next_page_token(page.models().rbegin()->name());
-          } else {
-            (*page.add_models() = durable::ToProto(record)).mutable_summary()->clear_columns();
-          }
-        }
-        return page;
-      });
+Reactor* ListModels(const Backend& backend, Context& context) {
+  return Exchange::Start<StoreCall<v1::ListModelsRequest>>(backend, context);
 }
 
-Unary* Serve(const Backend& backend, Context& context, const v1::DeleteModelRequest& request,
-             v1::DeleteModelResponse* response) {
-  const auto remove = [&](Database& database,
-                          const std::string& owner) -> absl::StatusOr<v1::DeleteModelResponse> {
-    RETURN_IF_ERROR(durable::CheckModelName("name", request.name()));
-    RETURN_IF_ERROR(store::DeleteModel(database, owner, request.name()));
-    return v1::DeleteModelResponse();
-  };
-  return InStore<v1::DeleteModelResponse>(
-      backend, context, response, remove,
-      [&](const std::string& owner) { backend.keeper->models().Forget({owner, request.name()}); });
+Reactor* DeleteModel(const Backend& backend, Context& context) {
+  return Exchange::Start<StoreCall<v1::DeleteModelRequest>>(backend, context);
 }
 
 }  // namespace harmonium::rpc

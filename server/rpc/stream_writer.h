@@ -1,6 +1,5 @@
 #pragma once
 
-#include <memory>
 #include <mutex>
 #include <optional>
 #include <vector>
@@ -10,9 +9,11 @@
 
 namespace harmonium::rpc {
 
-// The sending side of a stream, which never makes its caller wait. It holds at most one update
-// in flight, and the last messages. It keeps itself alive from Open until gRPC is done with it.
-class StreamWriter : public grpc::ServerWriteReactor<grpc::ByteBuffer> {
+using Reactor = grpc::ServerBidiReactor<grpc::ByteBuffer, grpc::ByteBuffer>;
+
+// The sending side of a call, which never makes its caller wait. It holds at most one update
+// in flight, and the last messages.
+class StreamWriter : public Reactor {
  public:
   // Whether the reader has taken the last update. One thread at a time may ask, and then Send.
   bool ready() const;
@@ -22,16 +23,11 @@ class StreamWriter : public grpc::ServerWriteReactor<grpc::ByteBuffer> {
   void Close(std::vector<grpc::ByteBuffer> last_messages);
   void Fail(const grpc::Status& status);
 
- protected:
-  void Open(std::shared_ptr<StreamWriter> self) { self_ = std::move(self); }
-
  private:
   void OnWriteDone(bool ok) override;
-  void OnDone() override { self_.reset(); }
   void EndWhenIdle(const grpc::Status& status);
   void End(const grpc::Status& status);
 
-  std::shared_ptr<StreamWriter> self_;
   grpc::ByteBuffer update_;
   std::vector<grpc::ByteBuffer> last_;
   size_t last_sent_ = 0;

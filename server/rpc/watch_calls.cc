@@ -1,107 +1,87 @@
-#include <memory>
+// The calls that wait for a job's news.
+
 #include <string>
-#include <utility>
 
 #include "server/durable/records.h"
 #include "server/rpc/handlers.h"
-#include "server/rpc/stream_writer.h"
-#include "server/rpc/wire.h"
 
 namespace harmonium::rpc {
 namespace {
 
-class WatchCall final : public StreamWriter,
-                        public durable::Watcher,
-                        public std::enable_shared_from_this<WatchCall> {
+class WatchCall final : public Exchange, public durable::Watcher {
  public:
-  WatchCall* Start(const Backend& backend, Context& context, const Bytes& request) {
-    Open(shared_from_this());
-    if (const absl::Status status = Admit(backend, context, request); !status.ok())
-      Fail(ToGrpc(status));
-    return this;
-  }
+  using Exchange::Exchange;
 
  private:
-  absl::Status Admit(const Backend& backend, Context& context, Bytes request) {
-    ASSIGN_OR_RETURN(const std::string owner, StoreOwner(backend, context));
+  absl::Status Begin() override {
+    RETURN_IF_ERROR(NeedStore());
     v1::WatchJobRequest parsed;
-    Checkpoint never;
-    RETURN_IF_ERROR(Parse(request, parsed, never));
+    RETURN_IF_ERROR(ParseSmall(parsed));
     id_ = parsed.id();
     seen = parsed.after_sequence();
+    charged_to = caller();
     // Tells the client that it is attached, even while the job is queued and has no news.
-    context.AddInitialMetadata("harmonium-watching", "1");
+    context().AddInitialMetadata("harmonium-watching", "1");
     StartSendInitialMetadata();
-    keeper_ = backend.keeper;
-    keeper_->Watch(owner, id_, shared_from_this());
+    backend().keeper->Watch(owner(), id_, Shared(this));
     return absl::OkStatus();
   }
 
-  void OnCancel() override {
-    if (keeper_ != nullptr) keeper_->Unwatch(id_, shared_from_this());
-  }
+  void Abandon() override { backend().keeper->Unwatch(id_, Shared(this)); }
 
   bool OnUpdate(const durable::Message& update) override {
     if (!ready()) return false;
-    Send(Share(update));
+    Send(Share(update, v1::WatchJobResponse::kProgressFieldNumber));
     return true;
   }
 
   void OnLast(const absl::StatusOr<durable::Message>& job) override {
-    job.ok() ? Close({Share(*job)}) : Fail(ToGrpc(job.status()));
+    job.ok() ? Reply(*job, v1::WatchJobResponse::kJobFieldNumber) : Fail(ToGrpc(job.status()));
   }
 
-  durable::Keeper* keeper_ = nullptr;
   std::string id_;
 };
 
-// Answers a CancelJob once the job has stopped.
-class CancelWatcher final : public durable::Watcher {
+// Answers once the job has stopped, or has had long enough to.
+class CancelCall final : public Exchange, public durable::Watcher {
  public:
-  CancelWatcher(Unary* reactor, v1::Job* response) : reactor_(reactor), response_(response) {
-    patience = Clock::Real().Now() + Seconds(5);
+  using Exchange::Exchange;
+
+ private:
+  absl::Status Begin() override {
+    RETURN_IF_ERROR(NeedStore());
+    RETURN_IF_ERROR(ParseSmall(parsed_));
+    charged_to = caller();
+    backend().keeper->Run<store::JobRecord>(
+        [this](store::Database& database) {
+          return store::CancelJob(database, owner(), parsed_.id());
+        },
+        [self = Shared(this)](const absl::StatusOr<store::JobRecord>& record) {
+          constexpr Seconds kLongestWait{5};
+          self->patience = Clock::Real().Now() + kLongestWait;
+          record.ok() ? self->backend().keeper->Watch(self->owner(), record->id, self)
+                      : self->OnLast(record.status());
+        });
+    return absl::OkStatus();
   }
 
   bool OnUpdate(const durable::Message& /*update*/) override { return true; }
 
   void OnLast(const absl::StatusOr<durable::Message>& job) override {
-    if (v1::WatchJobResponse last; job.ok() && last.ParseFromString(**job))
-      response_->Swap(last.mutable_job());
-    reactor_->Finish(ToGrpc(job.status()));
+    job.ok() ? Reply(*job) : Fail(ToGrpc(job.status()));
   }
 
- private:
-  Unary* reactor_;
-  v1::Job* response_;
+  v1::CancelJobRequest parsed_;
 };
 
 }  // namespace
 
-Stream* WatchJob(const Backend& backend, Context& context, const Bytes* request) {
-  return std::make_shared<WatchCall>()->Start(backend, context, *request);
+Reactor* WatchJob(const Backend& backend, Context& context) {
+  return Exchange::Start<WatchCall>(backend, context);
 }
 
-Unary* CancelJob(const Backend& backend, Context& context, const v1::CancelJobRequest& request,
-                 v1::Job* response) {
-  Unary* reactor = context.DefaultReactor();
-  const absl::StatusOr<std::string> owner = StoreOwner(backend, context);
-  if (!owner.ok()) {
-    reactor->Finish(ToGrpc(owner.status()));
-    return reactor;
-  }
-  backend.keeper->Run<store::JobRecord>(
-      [owner, &request](store::Database& database) {
-        return store::CancelJob(database, *owner, request.id());
-      },
-      [=, keeper = backend.keeper](const absl::StatusOr<store::JobRecord>& record) {
-        if (record.ok() && !record->ended()) {
-          keeper->Watch(*owner, record->id, std::make_shared<CancelWatcher>(reactor, response));
-          return;
-        }
-        if (record.ok()) *response = durable::ToProto(*record);
-        reactor->Finish(ToGrpc(record.status()));
-      });
-  return reactor;
+Reactor* CancelJob(const Backend& backend, Context& context) {
+  return Exchange::Start<CancelCall>(backend, context);
 }
 
 }  // namespace harmonium::rpc

@@ -1,5 +1,7 @@
 #include "server/rpc/wire.h"
 
+#include <array>
+#include <memory>
 #include <utility>
 #include <vector>
 
@@ -16,21 +18,23 @@ absl::Status PeekOptions(grpc::ByteBuffer& request, google::protobuf::Message& o
 
 absl::Status Parse(grpc::ByteBuffer& bytes, google::protobuf::Message& message,
                    Checkpoint& checkpoint) {
-  grpc::ProtoBufferReader reader(&bytes);
-  return convert::Parse(reader, message, checkpoint);
+  const auto open = [&] { return std::make_unique<grpc::ProtoBufferReader>(&bytes); };
+  return convert::Parse(open, bytes.Length(), message, checkpoint);
 }
 
 grpc::ByteBuffer Serialize(const google::protobuf::Message& message) {
-  return Share(std::make_shared<std::string>(message.SerializeAsString()));
+  return Share(jobs::Wrap(message.SerializeAsString()));
 }
 
-grpc::ByteBuffer Share(std::shared_ptr<const std::string> bytes) {
-  using Owner = std::shared_ptr<const std::string>;
-  auto* owner = new Owner(std::move(bytes));
-  const grpc::Slice slice(
-      const_cast<char*>((*owner)->data()), (*owner)->size(),
-      [](void* held) { delete static_cast<Owner*>(held); }, owner);
-  return {&slice, 1};
+grpc::ByteBuffer Share(jobs::SharedParcel parcel, std::optional<int> field) {
+  const std::string& bytes = parcel->bytes;
+  const std::array slices = {grpc::Slice(field ? convert::FieldHead(*field, bytes.size()) : ""),
+                             grpc::Slice(
+                                 const_cast<char*>(bytes.data()), bytes.size(),
+                                 [](void* held) { delete static_cast<jobs::SharedParcel*>(held); },
+                                 new jobs::SharedParcel(std::move(parcel)))};
+  return field ? grpc::ByteBuffer(slices.data(), slices.size())
+               : grpc::ByteBuffer(&slices.back(), 1);
 }
 
 std::string Flatten(const grpc::ByteBuffer& buffer) {

@@ -35,7 +35,8 @@ using Row = std::vector<Cell>;
 // the transaction ends. So the store's logic need not check each one.
 class Database {
  public:
-  // A path, or a postgresql:// URL. FAILED_PRECONDITION means that trying again won't help.
+  // A path, or a postgresql:// URL. Here and in a transaction, FAILED_PRECONDITION means that
+  // trying again won't help.
   static absl::StatusOr<std::unique_ptr<Database>> Open(const std::string& location);
 
   virtual ~Database() = default;
@@ -59,6 +60,8 @@ class Database {
   virtual std::set<std::string> TakeNotices() = 0;
   virtual int notice_descriptor() const { return -1; }
 
+  virtual bool HasTable(const std::string& name) = 0;
+
   // Keeps other servers from changing the schema, until the transaction ends.
   virtual void LockSchema() {}
 
@@ -66,6 +69,9 @@ class Database {
   virtual bool Settle() = 0;
 
   virtual bool connected() const { return true; }
+
+  // Whether the connection holds much memory that only closing it gives back.
+  virtual bool bloated() const { return false; }
 
  protected:
   virtual absl::Status Execute(const std::string& sql, std::span<const Parameter> parameters,
@@ -79,5 +85,8 @@ class Database {
 bool IsPostgres(const std::string& location);
 absl::StatusOr<std::unique_ptr<Database>> OpenSqlite(const std::string& path);
 absl::StatusOr<std::unique_ptr<Database>> OpenPostgres(const std::string& url);
+
+// Copies a SQLite store, which may be in use, as it stands at one moment. It overwrites nothing.
+absl::Status BackUp(const std::string& location, const std::string& copy);
 
 }  // namespace harmonium::store

@@ -79,12 +79,19 @@ absl::StatusOr<JobRecord> CreateJob(Database& database, const NewJob& job,
 
 absl::StatusOr<JobRecord> GetJob(Database& database, const std::string& owner,
                                  const std::string& id) {
-  ASSIGN_OR_RETURN(JobRecord record, Find(database, owner, id, ""));
-  if (!record.ended()) return record;
-  for (Row& row :
-       database.Query("SELECT result FROM harmonium_results WHERE job = $1", {record.number}))
-    record.result = std::move(row[0].text);
-  return record;
+  return Find(database, owner, id, "");
+}
+
+size_t ResultSize(Database& database, const JobRecord& job) {
+  const std::vector<Row> rows = database.Query(
+      "SELECT CAST(length(result) AS BIGINT) FROM harmonium_results WHERE job = $1", {job.number});
+  return rows.empty() ? 0 : rows[0][0].number;
+}
+
+std::string ReadResult(Database& database, const JobRecord& job) {
+  std::vector<Row> rows =
+      database.Query("SELECT result FROM harmonium_results WHERE job = $1", {job.number});
+  return rows.empty() ? "" : std::move(rows[0][0].text);
 }
 
 std::vector<JobRecord> ListJobs(Database& database, const std::string& owner,
@@ -128,15 +135,12 @@ absl::Status DeleteJob(Database& database, const std::string& owner, const std::
   return absl::OkStatus();
 }
 
-bool PurgeJobs(Database& database, int64_t keep_ms) {
-  constexpr int64_t kAtOnce = 500;
-  return database
-             .Query(
-                 "DELETE FROM harmonium_jobs WHERE number IN (SELECT number FROM harmonium_jobs"
-                 " WHERE state > 2 AND ended_ms < {now} - $1 LIMIT $2 {skip_locked}) RETURNING "
-                 "number",
-                 {keep_ms, kAtOnce})
-             .size() == kAtOnce;
+bool PurgeJobs(Database& database, int64_t keep_ms, int64_t most) {
+  const std::vector<Row> rows = database.Query(
+      "DELETE FROM harmonium_jobs WHERE number IN (SELECT number FROM harmonium_jobs"
+      " WHERE state > 2 AND ended_ms < {now} - $1 LIMIT $2 {skip_locked}) RETURNING number",
+      {keep_ms, most});
+  return std::ssize(rows) == most;
 }
 
 std::map<std::string, int64_t> CountQueuedByCaller(Database& database) {

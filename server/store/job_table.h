@@ -53,7 +53,6 @@ struct JobRecord {
   absl::Status error;
   std::string description;
   std::string progress;
-  std::string result;  // Once it has ended, except in a list.
 };
 
 struct JobFilter {
@@ -68,6 +67,11 @@ absl::StatusOr<JobRecord> CreateJob(Database& database, const NewJob& job,
                                     const absl::Status& admit = {});
 absl::StatusOr<JobRecord> GetJob(Database& database, const std::string& owner,
                                  const std::string& id);
+
+// A job's last saved result, which may be large, or empty.
+size_t ResultSize(Database& database, const JobRecord& job);
+std::string ReadResult(Database& database, const JobRecord& job);
+
 std::vector<JobRecord> ListJobs(Database& database, const std::string& owner,
                                 const JobFilter& filter);
 
@@ -76,8 +80,8 @@ absl::StatusOr<JobRecord> CancelJob(Database& database, const std::string& owner
                                     const std::string& id);
 absl::Status DeleteJob(Database& database, const std::string& owner, const std::string& id);
 
-// Deletes some of the jobs that ended longer ago, and returns whether there may be more.
-bool PurgeJobs(Database& database, int64_t keep_ms);
+// Deletes up to `most` of the jobs that ended longer ago, and returns whether there may be more.
+bool PurgeJobs(Database& database, int64_t keep_ms, int64_t most);
 
 std::map<std::string, int64_t> CountQueuedByCaller(Database& database);
 

@@ -10,8 +10,9 @@ namespace {
 
 void Write(Database& database, const Lease& lease, const Snapshot& snapshot) {
   if (!snapshot.progress.empty()) {
-    database.Query("UPDATE harmonium_jobs SET progress = $2, strikes = 0 WHERE number = $1",
-                   {lease.number, Blob{snapshot.progress}});
+    database.Query(
+        "UPDATE harmonium_jobs SET progress = $2, strikes = strikes * $3 WHERE number = $1",
+        {lease.number, Blob{snapshot.progress}, snapshot.is_headway ? 0 : 1});
   }
   if (!snapshot.result.empty()) {
     database.Query(
@@ -37,8 +38,7 @@ void MoveTo(Database& database, const Lease& lease, JobState state, const absl::
 
 }  // namespace
 
-std::optional<Claimed> Claim(Database& database, bool is_short, const std::string& last_caller,
-                             int64_t lease_ms) {
+std::optional<Claimed> Claim(Database& database, const Wanted& wanted, int64_t lease_ms) {
   std::vector<Row> rows;
   for (const char* side : {">", "<="}) {
     rows = database.Query(
@@ -46,19 +46,20 @@ std::optional<Claimed> Claim(Database& database, bool is_short, const std::strin
             "UPDATE harmonium_jobs SET state = 2, attempt = attempt + 1, strikes = strikes + 1,"
             " lease_ms = {now} + $3, started_ms = coalesce(started_ms, {now})"
             " WHERE number = (SELECT number FROM harmonium_jobs WHERE state = 1 AND short = $1 AND "
-            "caller ",
-            side,
+            "strikes < $4 AND caller ",
+            wanted.only_caller ? "=" : side,
             " $2 ORDER BY caller, priority DESC, number LIMIT 1 {skip_locked})"
             " RETURNING number, id, attempt, caller, strikes, seed, started_ms - created_ms, "
             "progress"),
-        {is_short ? 1 : 0, last_caller, lease_ms});
-    if (!rows.empty()) break;
+        {wanted.is_short ? 1 : 0, wanted.caller, lease_ms,
+         wanted.suspects ? INT64_MAX : kStrikesOfSuspect});
+    if (!rows.empty() || wanted.only_caller) break;
   }
   if (rows.empty()) return std::nullopt;
   Row& job = rows[0];
   Claimed claimed{{job[0].number, job[1].text, job[2].number},
                   job[3].text,
-                  is_short,
+                  wanted.is_short,
                   job[4].number > kStrikesOfSuspect,
                   static_cast<uint64_t>(job[5].number),
                   job[6].number};
@@ -108,11 +109,9 @@ size_t Reap(Database& database, bool all) {
       MoveTo(database, lease, JobState::kCancelled, {});
     } else if (row[3].number >= kMostStrikes) {
       MoveTo(database, lease, JobState::kFailed,
-             absl::AbortedError(
-                 absl::StrCat("its server died ", kMostStrikes,
-                              " times in a row before it saved any progress, the last ",
-                              kMostStrikes - kStrikesOfSuspect,
-                              " while it ran alone; it may need more memory than the server has")));
+             absl::AbortedError(absl::StrCat("its server died ", kMostStrikes,
+                                             " times in a row before it made headway; it may need "
+                                             "more memory than the server has")));
     } else {
       MoveTo(database, lease, JobState::kQueued, {});
     }

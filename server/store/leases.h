@@ -10,8 +10,9 @@
 //   queued -Claim-> running -Release-> succeeded, cancelled, failed, or queued again
 //                   running -Reap----> queued again, cancelled, or failed
 //
-// A claim is a strike against the job until its server saves progress or lets go of it. So strikes
-// count the attempts in a row that died with nothing saved.
+// A claim is a strike against the job until its server lets go of it, or saves real headway. So
+// strikes count the attempts in a row that died early, and a job that always dies at its end, where
+// no headway is left to make, runs out of them.
 namespace harmonium::store {
 
 inline constexpr int64_t kStrikesOfSuspect = 2;
@@ -28,7 +29,7 @@ struct Claimed {
   Lease lease;
   std::string caller;
   bool is_short = false;
-  bool suspect = false;  // It must run alone.
+  bool suspect = false;  // It may be what killed its servers.
   uint64_t seed = 0;
   int64_t waited_ms = 0;  // Until its first attempt.
   std::string request;
@@ -40,13 +41,21 @@ struct Claimed {
 struct Snapshot {
   std::string progress;
   std::string result;
+  bool is_headway = false;  // The attempt has come so far that only a few can.
+};
+
+// Which job to claim.
+struct Wanted {
+  bool is_short = false;
+  std::string caller;        // The last one served.
+  bool only_caller = false;  // Or else the one to serve.
+  bool suspects = true;
 };
 
 enum class Standing : uint8_t { kHeld, kCancelling, kLost };
 
-// Takes the first job of the first caller after `last_caller`, in a circle.
-std::optional<Claimed> Claim(Database& database, bool is_short, const std::string& last_caller,
-                             int64_t lease_ms);
+// Takes the first job of the next caller, in a circle.
+std::optional<Claimed> Claim(Database& database, const Wanted& wanted, int64_t lease_ms);
 
 // Also renews the lease.
 Standing Save(Database& database, const Lease& lease, const Snapshot& snapshot, int64_t lease_ms);

@@ -3,6 +3,8 @@
 #include <poll.h>
 #include <sys/socket.h>
 
+#include <algorithm>
+#include <array>
 #include <cstdlib>
 #include <cstring>
 #include <map>
@@ -76,6 +78,13 @@ Settings DefaultsFor(const Settings& url) {
   return settings;
 }
 
+// By its SQLSTATE's class: a feature that isn't supported, data that doesn't fit, a missing right
+// or table, or a fixed limit.
+bool IsPermanent(const char* state) {
+  static constexpr auto kClasses = std::to_array<std::string_view>({"0A", "22", "42", "54"});
+  return state != nullptr && std::ranges::contains(kClasses, std::string_view(state).substr(0, 2));
+}
+
 class Postgres final : public Database {
  public:
   explicit Postgres(PGconn* connection) : connection_(connection) {
@@ -111,6 +120,11 @@ class Postgres final : public Database {
   void LockSchema() override {
     Query("SELECT pg_advisory_xact_lock(hashtext('harmonium_schema'))");
   }
+  bool HasTable(const std::string& name) override {
+    const std::vector<Row> rows = Query("SELECT count(to_regclass($1))", {name});
+    return !rows.empty() && rows[0][0].number > 0;
+  }
+  bool bloated() const override { return bloated_; }
   bool Settle() override { return false; }
   bool connected() const override { return PQstatus(connection_) == CONNECTION_OK; }
 
@@ -122,7 +136,9 @@ class Postgres final : public Database {
     const char* primary = PQresultErrorField(result, PG_DIAG_MESSAGE_PRIMARY);
     std::string message = primary != nullptr ? primary : PQerrorMessage(connection_);
     absl::RemoveExtraAsciiWhitespace(&message);
-    return absl::UnavailableError(message);
+    return IsPermanent(PQresultErrorField(result, PG_DIAG_SQLSTATE))
+               ? absl::FailedPreconditionError(message)
+               : absl::UnavailableError(message);
   }
 
   // The last result of what was just `sent`. A database that is silent for longer than a statement
@@ -196,6 +212,10 @@ class Postgres final : public Database {
     const Result result =
         Await(PQsendQueryPrepared(connection_, names_[sql].c_str(), count, values.data(),
                                   lengths.data(), binary.data(), /*resultFormat=*/1));
+    // libpq's buffers never shrink.
+    constexpr size_t kMostKept = size_t{16} << 20;
+    bloated_ = bloated_ || std::reduce(lengths.begin(), lengths.end(),
+                                       PQresultMemorySize(result.get())) > kMostKept;
     RETURN_IF_ERROR(Check(result.get()));
     for (int r = 0; r < PQntuples(result.get()); ++r) {
       Row& row = rows.emplace_back();
@@ -205,6 +225,7 @@ class Postgres final : public Database {
   }
 
   PGconn* connection_;
+  bool bloated_ = false;
   std::map<std::string, std::string> names_;
 };
 

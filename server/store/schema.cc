@@ -64,7 +64,9 @@ absl::Status Migrate(Database& database, std::span<const Migration> migrations) 
   const auto latest = static_cast<int64_t>(migrations.size());
   database.Begin();
   database.LockSchema();
-  database.Query("CREATE TABLE IF NOT EXISTS harmonium_schema (version BIGINT NOT NULL)");
+  // Even with IF NOT EXISTS, PostgreSQL would want the right to create tables.
+  if (!database.HasTable("harmonium_schema"))
+    database.Query("CREATE TABLE harmonium_schema (version BIGINT NOT NULL)");
   const std::vector<Row> rows = database.Query("SELECT max(version) FROM harmonium_schema");
   int64_t version = rows.empty() ? latest : rows[0][0].number;
   if (version > latest || version < 0) {

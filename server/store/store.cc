@@ -19,6 +19,9 @@ constexpr Seconds kCalm{3};
 
 absl::Status ForCallers(const absl::Status& status, bool connected) {
   if (status.ok()) return status;
+  if (connected && absl::IsFailedPrecondition(status)) {
+    return absl::FailedPreconditionError(absl::StrCat("the store refuses it: ", status.message()));
+  }
   // The reason for a failed connection names hosts and users, and is for the log alone.
   return absl::UnavailableError(absl::StrCat(
       "the store is unavailable (", connected ? status.message() : "it can't be reached or opened",
@@ -88,7 +91,7 @@ void Store::Loop() {
     Serve(batch);
     if (database_ == nullptr) continue;
     for (const std::string& notice : database_->TakeNotices()) events_.on_notice(notice);
-    if (!database_->connected()) database_ = nullptr;
+    if (!database_->connected() || database_->bloated()) database_ = nullptr;
   }
 }
 

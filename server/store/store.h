@@ -39,7 +39,8 @@ class Store {
   void Stop();
 
   // `work` may run more than once, and counts only if `done` gets its result. If the database
-  // fails, `done` gets UNAVAILABLE, and the work may or may not have been committed.
+  // fails, `done` gets UNAVAILABLE, and the work may or may not have been committed. If it
+  // will never take the work, `done` gets FAILED_PRECONDITION.
   template <typename T>
   void Run(std::function<absl::StatusOr<T>(Database&)> work,
            std::function<void(absl::StatusOr<T>)> done) {

@@ -31,9 +31,9 @@ std::string Members(std::string_view event, std::initializer_list<Log::Field> fi
 struct Log::Sink {
   std::shared_ptr<spdlog::details::thread_pool> writer =
       std::make_shared<spdlog::details::thread_pool>(/*q_max_items=*/4096, /*threads_n=*/1);
+  spdlog::sink_ptr output = std::make_shared<spdlog::sinks::stderr_sink_mt>();
   std::shared_ptr<spdlog::async_logger> logger = std::make_shared<spdlog::async_logger>(
-      "harmonium", std::make_shared<spdlog::sinks::stderr_sink_mt>(), writer,
-      spdlog::async_overflow_policy::overrun_oldest);
+      "harmonium", output, writer, spdlog::async_overflow_policy::overrun_oldest);
 };
 
 Log::Log(LogLevel level) : level_(level) {
@@ -51,6 +51,11 @@ void Log::Info(std::string_view event, std::initializer_list<Field> fields) cons
 
 void Log::Error(std::string_view event, std::initializer_list<Field> fields) const {
   if (level_ <= LogLevel::kError) sink_->logger->error(Members(event, fields));
+}
+
+void Log::LastWords(std::string_view event, std::initializer_list<Field> fields) const {
+  if (level_ <= LogLevel::kError)
+    spdlog::logger("harmonium", sink_->output).error(Members(event, fields));
 }
 
 }  // namespace harmonium::telemetry

@@ -24,6 +24,9 @@ class Log {
   void Info(std::string_view event, std::initializer_list<Field> fields = {}) const;
   void Error(std::string_view event, std::initializer_list<Field> fields = {}) const;
 
+  // Written before it returns, for when the process is about to abort.
+  void LastWords(std::string_view event, std::initializer_list<Field> fields) const;
+
  private:
   struct Sink;
 

@@ -17,8 +17,10 @@ constexpr int kSlices = 3;
 // Bounds the work and the memory, as a server's limits do.
 Checkpoint Bounded(int& polls) {
   Checkpoint checkpoint([&] { return ++polls < 20 ? absl::OkStatus() : absl::CancelledError(); },
-                        [](double bytes) {
-                          return bytes < 3e7 ? absl::OkStatus() : absl::ResourceExhaustedError("");
+                        [](const Checkpoint::Needs& needs) {
+                          return needs.model + needs.reading < 3e7
+                                     ? absl::OkStatus()
+                                     : absl::ResourceExhaustedError("");
                         });
   checkpoint.spare_work = kTicksPerUnit;
   return checkpoint;
@@ -38,7 +40,8 @@ void Solve(const v1::SolveRequest& request) {
   if (!driver.ok()) return;
   while ((*driver)->Advance() != Driver::Step::kStopped) {
   }
-  convert::ToProto((*driver)->Finish());
+  const Outcome outcome = (*driver)->Finish();
+  convert::Pack(outcome, convert::Summary(outcome), [](double) { return true; });
 }
 
 Task<> LearnAndAnswer(convert::Batch& batch, Means& means) {
@@ -55,7 +58,7 @@ void Complete(const v1::CompleteRequest& request) {
       !batch.Load(std::make_unique<v1::CompleteRequest>(request), *options, nullptr, checkpoint)
            .ok())
     return;
-  Means means{.borrow = [](double) { return false; }};
+  Means means{.borrow = [](std::string_view, double) { return false; }};
   means.horizon = [&] { return kSlices * kTicksPerUnit - means.pace.spent(); };
   const Task<> task = LearnAndAnswer(batch, means);
   for (int slice = 0; slice < 2 * kSlices && !task.done(); ++slice) means.pace.Advance(task);

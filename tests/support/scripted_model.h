@@ -27,6 +27,7 @@ class ScriptedModel final : public Model {
   Ticks evaluation_cost() const override { return 0; }
   absl::Status CheckStart(const Values& /*values*/) const override { return absl::OkStatus(); }
   std::vector<std::string> Labels(const Values& /*values*/) const override { return {}; }
+  size_t label_bytes() const override { return 0; }
   absl::StatusOr<std::unique_ptr<Search>> NewSearch(const RunOptions& /*options*/) const override {
     return std::make_unique<ScriptedSearch>(script_);
   }

@@ -4,17 +4,27 @@
 #include <cstdlib>
 
 namespace harmonium::constraints {
+namespace {
 
-Encoder::Encoder(const ConstraintModel& model, const Choices& choices)
-    : model_(model), choices_(choices) {
+// For each literal and each clause, with room for their arrays to move as they grow.
+constexpr double kBytesPerEntry = 12;
+
+}  // namespace
+
+Encoder::Encoder(const ConstraintModel& model, const Choices& choices, Borrow borrow)
+    : model_(model),
+      choices_(choices),
+      loan_(std::move(borrow), "the encoding as clauses",
+            kBytesPerEntry * (model.term_count() + model.constraints().size())) {
   cnf_.first_atom.resize(model.size());
   cnf_.literals.reserve(model.term_count());
   cnf_.starts.reserve(model.constraints().size() + 1);
   cnf_.weights.reserve(model.constraints().size());
 }
 
-Task<Cnf> Encoder::Encode(const ConstraintModel& model, const Choices& choices, Pace& pace) {
-  Encoder encoder(model, choices);
+Task<Cnf> Encoder::Encode(const ConstraintModel& model, const Choices& choices, Pace& pace,
+                          Borrow borrow) {
+  Encoder encoder(model, choices, std::move(borrow));
   Cnf& cnf = encoder.cnf_;
   cnf.has_all_hard = co_await encoder.EncodeAll(/*hard=*/true, pace);
   cnf.hard_part = cnf.size();
@@ -35,7 +45,8 @@ Task<bool> Encoder::EncodeAll(bool hard, Pace& pace) {
     if (constraint.hard() != hard) return 2.0;
     const size_t before = used_;
     allowance_ = std::min(budget, used_ + 150'000 + 16 * size_t{constraint.term_count});
-    complete = EncodeOne(constraint) && Affords();
+    complete = EncodeOne(constraint) && Affords() &&
+               loan_.Covers(kBytesPerEntry * (cnf_.literals.size() + cnf_.size()));
     return 20 + 12 * static_cast<Ticks>(used_ - before);
   });
   co_return complete;

@@ -7,14 +7,16 @@
 #include <vector>
 
 #include "core/constraints/sat/cnf.h"
+#include "core/constraints/sat/loan.h"
 
 namespace harmonium::constraints {
 
 // What a rule writes its clauses to. It writes them in one way, whether it is hard or soft.
 class Encoder {
  public:
-  // Encodes as much of the model as stays compact.
-  static Task<Cnf> Encode(const ConstraintModel& model, const Choices& choices, Pace& pace);
+  // Encodes as much of the model as stays compact, and as there is memory for.
+  static Task<Cnf> Encode(const ConstraintModel& model, const Choices& choices, Pace& pace,
+                          Borrow borrow = BorrowFreely);
 
   const Choices& choices() const { return choices_; }
   bool hard() const { return weight_ == kHard; }
@@ -74,7 +76,7 @@ class Encoder {
   void AddUnits(double units) { cnf_.constant += weight_ * units; }
 
  private:
-  Encoder(const ConstraintModel& model, const Choices& choices);
+  Encoder(const ConstraintModel& model, const Choices& choices, Borrow borrow);
 
   Task<bool> EncodeAll(bool hard, Pace& pace);
   bool EncodeOne(const Constraint& constraint);
@@ -84,6 +86,7 @@ class Encoder {
 
   const ConstraintModel& model_;
   const Choices& choices_;
+  Loan loan_;
   Cnf cnf_;
   double weight_ = kHard;
   size_t used_ = 0;

@@ -62,7 +62,13 @@ class Prover final : public Tactic {
       bound_ = kInfinity;
       return;
     }
-    Oracle oracle(fiber_, cnf_->atoms);
+    // The load's estimate covers a model that is its own encoding.
+    const ConstraintModel& model = tally_.model();
+    Loan loan(tally_.strand().borrow(), "clause learning",
+              Oracle::Bytes(model.size(), model.constraints().size(), model.term_count()));
+    if (!loan.Covers(Oracle::Bytes(cnf_->atoms, cnf_->hard_part, cnf_->starts[cnf_->hard_part])))
+      return;
+    Oracle oracle(fiber_, cnf_->atoms, std::move(loan));
     for (size_t clause = 0; clause < cnf_->hard_part && oracle.alive(); ++clause) {
       oracle.Add((*cnf_)[clause]);
     }
@@ -77,8 +83,8 @@ class Prover final : public Tactic {
     Pace pace;
     Checkpoint checkpoint(
         [&] { return fiber_.Spend(kTicksPerUnit) ? absl::OkStatus() : absl::CancelledError(); });
-    absl::StatusOr<Cnf> cnf =
-        checkpoint.Run(pace, Encoder::Encode(tally_.model(), tally_.choices(), pace));
+    absl::StatusOr<Cnf> cnf = checkpoint.Run(
+        pace, Encoder::Encode(tally_.model(), tally_.choices(), pace, tally_.strand().borrow()));
     if (!cnf.ok()) return false;
     own_cnf_ = *std::move(cnf);
     cnf_ = &own_cnf_;

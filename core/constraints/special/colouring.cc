@@ -17,12 +17,13 @@ namespace {
 
 class Colouring final : public Tactic {
  public:
-  Colouring(Tally& tally, double colour_cost)
+  Colouring(Tally& tally, double colour_cost, double offset)
       : tally_(tally),
         strand_(tally.strand()),
         random_(strand_.random()),
         size_(tally.model().size()),
-        colour_cost_(colour_cost) {}
+        colour_cost_(colour_cost),
+        offset_(offset) {}
 
   Task<bool> Play(Ticks length) override {
     const Ticks end = strand_.spent() + length;
@@ -34,7 +35,7 @@ class Colouring final : public Tactic {
         --steps_left_;
         return tabu_.Step();
       });
-      strand_.Observe({0, colour_cost_ * colours_ + static_cast<double>(tabu_.best_clashes()), 1});
+      strand_.Observe({0, EnergyOf(colours_) + static_cast<double>(tabu_.best_clashes()), 1});
       if (tabu_.clashes() == 0) {
         co_await Accept(tabu_.best());
       } else if (steps_left_ == 0) {
@@ -45,10 +46,7 @@ class Colouring final : public Tactic {
   }
 
   double claim() const override {
-    constexpr size_t kMostCells = size_t{1} << 26;  // Of the tabu search's tables.
-    return proper_.empty() || (colours_ >= std::max(2, clique_) && size_ * colours_ <= kMostCells)
-               ? 4
-               : 0;
+    return proper_.empty() || (colours_ >= std::max(2, clique_) && has_tables_) ? 4 : 0;
   }
 
  private:
@@ -58,6 +56,16 @@ class Colouring final : public Tactic {
   };
 
   const Domain& domain() const { return tally_.model().variables()[0]; }
+
+  double EnergyOf(int32_t colours) const { return offset_ + colour_cost_ * colours; }
+
+  // The tabu search keeps two numbers for each vertex and colour.
+  bool BorrowTables() {
+    constexpr size_t kMostCells = size_t{1} << 26;
+    const size_t cells = size_ * colours_;
+    return cells <= kMostCells && strand_.borrow()("the colouring search",
+                                                   2.0 * sizeof(int32_t) * cells * strand_.count());
+  }
 
   Task<> SetUp() {
     const ConstraintModel& model = tally_.model();
@@ -74,7 +82,7 @@ class Colouring final : public Tactic {
     std::ranges::stable_sort(order, std::greater(),
                              [&](uint32_t v) { return neighbours_[v].size(); });
     co_await FindClique(order);
-    tally_.RaiseFloor(clique_ > domain().size() ? kInfinity : colour_cost_ * clique_);
+    tally_.RaiseFloor(clique_ > domain().size() ? kInfinity : EnergyOf(clique_));
 
     Values greedy(size_, -1);
     std::vector<uint32_t> taken_near(size_ + 1, UINT32_MAX);
@@ -117,6 +125,7 @@ class Colouring final : public Tactic {
     colours_ = static_cast<int32_t>(sizes.size() - std::ranges::count(sizes, 0)) - 1;
     for (int32_t rank = 0; rank < std::ssize(order); ++rank) sizes[order[rank]] = rank;
     for (int32_t& colour : colouring) colour = sizes[colour];
+    has_tables_ = colours_ >= std::max(2, clique_) && BorrowTables();
     proper_ = colouring;
     parents_ = {};
     steps_left_ = 0;
@@ -194,6 +203,8 @@ class Colouring final : public Tactic {
   Random& random_;
   const size_t size_;
   const double colour_cost_;
+  const double offset_;
+  bool has_tables_ = false;
   Grouped<uint32_t> neighbours_;
   TabuColouring tabu_{neighbours_, random_};
   int32_t clique_ = 1;
@@ -216,6 +227,7 @@ TacticPtr NewColouring(Tally& tally) {
     if (&model.variables()[variable] != &model.variables()[0]) return nullptr;
   }
   double colour_cost = 0;
+  double offset = 0;
   for (const Constraint& constraint : model.constraints()) {
     const Scope scope = model.ScopeOf(constraint);
     if (const auto* comparison = dynamic_cast<const Comparison*>(constraint.rule)) {
@@ -224,11 +236,14 @@ TacticPtr NewColouring(Tally& tally) {
     } else if (dynamic_cast<const DistinctValues*>(constraint.rule) != nullptr) {
       if (constraint.weight < 0 || !scope.HasEveryVariableOnce()) return nullptr;
       colour_cost += constraint.weight;
+    } else if (const Interval range = constraint.rule->Bounds(scope);
+               !constraint.hard() && range.least == range.most) {
+      offset += constraint.weight * range.least;
     } else {
       return nullptr;
     }
   }
-  return std::make_unique<Colouring>(tally, colour_cost);
+  return std::make_unique<Colouring>(tally, colour_cost, offset);
 }
 
 }  // namespace harmonium::constraints

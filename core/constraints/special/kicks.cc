@@ -252,7 +252,7 @@ class Kicks final : public Tactic {
 
 }  // namespace
 
-TacticPtr NewKicks(Tally& tally, const std::function<bool(double)>& borrow) {
+TacticPtr NewKicks(Tally& tally) {
   constexpr double kMostCellsEach = 1e5;
   constexpr double kMostCells = 2e7;
   const ConstraintModel& model = tally.model();
@@ -264,7 +264,11 @@ TacticPtr NewKicks(Tally& tally, const std::function<bool(double)>& borrow) {
     if (scope.size() > 2 || CellsOf(scope) > kMostCellsEach) return nullptr;
     cells += CellsOf(scope);
   }
-  if (!model.has_costs() || cells > kMostCells || (borrow && !borrow(16 * cells))) return nullptr;
+  if (!model.has_costs() || cells > kMostCells) return nullptr;
+  constexpr double kBytesPerCell = 16;
+  const Strand& strand = tally.strand();
+  if (!strand.borrow()("the search over cost tables", kBytesPerCell * cells * strand.count()))
+    return nullptr;
   return std::make_unique<Kicks>(tally, cells);
 }
 

@@ -58,7 +58,8 @@ Blend::Blend(const Learned& learned, const Values& given, Ticks cap, Random& ran
       if (given[f] != kMissing) member.traces.Compare(learned.items, f, given[f], 1, scores);
     }
     Neighbours::Near near;
-    member.traces.Select(learned.items, scores, near);
+    member.traces.Select(learned.items, scores, gaps.features, near);
+    if (near.rows.empty()) continue;
     const float scale =
         say_of(member) /
         BestKernels().relative_exp(near.likeness.data(), near.rows.size(), member.traces.sharpness);
@@ -76,6 +77,7 @@ Blend::Blend(const Learned& learned, const Values& given, Ticks cap, Random& ran
   width = Padded(weights.size());
   weights.resize(width);
   FillChances(learned);
+  ApplyDependencies(learned, given);
   ticks += 1000 + 2.0 * chances.size();
 }
 
@@ -99,6 +101,21 @@ void Blend::FillChances(const Learned& learned) {
       for (size_t v = 0; v < gaps.size(gap); ++v)
         own[v * width] += rest * learned.items.shares[learned.items.starts[f] + v];
     }
+  }
+}
+
+void Blend::ApplyDependencies(const Learned& learned, const Values& given) {
+  std::vector<uint32_t> fixed;
+  for (const Dependency& dependency : learned.dependencies) {
+    const int32_t value =
+        given[dependency.effect] == kMissing ? dependency.EffectIn(given) : kMissing;
+    if (value == kMissing || std::ranges::contains(fixed, dependency.effect)) continue;
+    fixed.push_back(dependency.effect);
+    const size_t gap = std::ranges::find(gaps.features, dependency.effect) - gaps.features.begin();
+    const std::span own(&chances[gaps.starts[gap] * width], gaps.size(gap) * width);
+    for (float& chance : own) chance *= 1 - dependency.confidence;
+    for (float& chance : own.subspan(value * width, sources.size()))
+      chance += dependency.confidence;
   }
 }
 

@@ -39,6 +39,7 @@ struct Blend {
 
  private:
   void FillChances(const Learned& learned);
+  void ApplyDependencies(const Learned& learned, const Values& given);
 };
 
 }  // namespace harmonium::harmony

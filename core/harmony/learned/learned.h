@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "core/harmony/learned/dependencies.h"
 #include "core/harmony/learned/neighbours.h"
 #include "core/harmony/learned/pairs.h"
 #include "core/harmony/learned/prototypes.h"
@@ -28,6 +29,7 @@ struct Learned {
   std::vector<Member<Prototypes>> prototypes;
   std::vector<Member<Neighbours>> neighbours;  // At most one.
   std::vector<Member<Pairs>> pairs;            // At most one.
+  std::vector<Dependency> dependencies;
 
   size_t rows = 0;
   std::vector<ColumnScore> scores;

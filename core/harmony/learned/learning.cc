@@ -49,7 +49,9 @@ class Learner {
       if (all_.items.count() <= Pairs::kMostItems) co_await TryPairs();
     }
     co_await Choose();
-    out.scores = co_await trials_.Score(Predictions(), mix_, pace_);
+    constexpr double kShareForDependencies = 0.02;
+    out.dependencies = co_await FindDependencies(all_, kShareForDependencies * budget_, pace_);
+    out.scores = co_await trials_.Score(Predictions(), mix_, out.dependencies, pace_);
     co_await FitChosen(out);
   }
 

@@ -54,7 +54,8 @@ void Neighbours::Compare(const Items& items, size_t feature, int32_t value, int1
                              slope, sign, scores.size(), scores.data());
 }
 
-void Neighbours::Select(const Items& items, const std::vector<int16_t>& scores, Near& near) const {
+void Neighbours::Select(const Items& items, const std::vector<int16_t>& scores,
+                        std::span<const uint32_t> gaps, Near& near) const {
   // The examples are in random order, so the first few show how high the best of all score.
   std::array<int16_t, 8> top{};
   for (size_t r = 0; r < size() * top.size() / kNearWanted; ++r) {
@@ -73,6 +74,9 @@ void Neighbours::Select(const Items& items, const std::vector<int16_t>& scores, 
     std::copy_if(places.begin(), places.begin() + found, std::back_inserter(near.rows),
                  [&](uint32_t r) { return scores[r] == top[0]; });
   }
+  std::erase_if(near.rows, [&](uint32_t r) {
+    return std::ranges::all_of(gaps, [&](uint32_t f) { return cell(r, f) < 0; });
+  });
   near.likeness.assign(Padded(near.rows.size()), 0);
   const float unit = Unit(items);
   for (size_t k = 0; k < near.rows.size(); ++k) near.likeness[k] = unit * scores[near.rows[k]];
@@ -90,15 +94,17 @@ Ticks Neighbours::Predict(const Items& items, std::span<const int16_t> row,
   for (size_t f = 0; f < row.size(); ++f) {
     if (row[f] < 0) continue;
     Compare(items, f, row[f], -1, scores);
-    Select(items, scores, near);
+    Select(items, scores, std::array{static_cast<uint32_t>(f)}, near);
     Compare(items, f, row[f], 1, scores);
     const int16_t* column = &cells[f * scores.size()];
     for (size_t s = 0; s < sharpnesses.size(); ++s) {
       weights = near.likeness;
       const float scale =
-          1 / BestKernels().relative_exp(weights.data(), near.rows.size(), sharpnesses[s]);
+          near.rows.empty()
+              ? 0
+              : 1 / BestKernels().relative_exp(weights.data(), near.rows.size(), sharpnesses[s]);
       float* out = chances[s] + items.starts[f];
-      float rest = 0;
+      float rest = near.rows.empty() ? 1 : 0;
       for (size_t k = 0; k < near.rows.size(); ++k) {
         const float weight = scale * weights[k];
         rest += weight * Spread(items, f, column[near.rows[k]],

@@ -25,7 +25,11 @@ struct Neighbours {
   void Compare(const Items& items, size_t feature, int32_t value, int16_t sign,
                std::vector<int16_t>& scores) const;
   std::vector<int16_t> NewScores() const;
-  void Select(const Items& items, const std::vector<int16_t>& scores, Near& near) const;
+
+  // The likest examples that know any of the gaps. One that knows none has nothing to say, and may
+  // well be the asking row itself, which would outweigh all the others.
+  void Select(const Items& items, const std::vector<int16_t>& scores,
+              std::span<const uint32_t> gaps, Near& near) const;
 
   // Calls add(value, chance) for what an example with this cell says about its feature. The
   // returned rest of the chance is spread as in the whole column.

@@ -129,7 +129,9 @@ Task<std::vector<double>> Trials::Weigh(std::span<const Predictions* const> cand
 }
 
 Task<std::vector<ColumnScore>> Trials::Score(std::span<const Predictions* const> candidates,
-                                             const Mix& mix, Pace& pace) const {
+                                             const Mix& mix,
+                                             std::span<const Dependency> dependencies,
+                                             Pace& pace) const {
   const Items& items = all_.items;
   std::vector<ColumnScore> scores(truths_.size());
   co_await pace.ForEach(truths_.size(), [&](size_t f) {
@@ -143,7 +145,12 @@ Task<std::vector<ColumnScore>> Trials::Score(std::span<const Predictions* const>
         for (size_t v = 0; v < mixed.size(); ++v)
           mixed[v] += mix[m][f] * (*candidates[m])[place - truth + v];
       }
-      scores[f].accuracy += std::ranges::max_element(mixed) == mixed.begin() + truth ? 1 : 0;
+      const std::span<const int16_t> row = all_[place / items.count()];
+      const bool fixed_by_others = std::ranges::any_of(dependencies, [&](const Dependency& each) {
+        return each.effect == f && row[each.cause] >= 0 && each.repeated[row[each.cause]];
+      });
+      scores[f].accuracy +=
+          fixed_by_others || std::ranges::max_element(mixed) == mixed.begin() + truth ? 1 : 0;
       scores[f].baseline += commonest == truth ? 1 : 0;
     }
     scores[f].cells = cells(f);

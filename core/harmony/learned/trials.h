@@ -46,7 +46,8 @@ class Trials {
                                   Pace& pace) const;
 
   Task<std::vector<ColumnScore>> Score(std::span<const Predictions* const> candidates,
-                                       const Mix& mix, Pace& pace) const;
+                                       const Mix& mix, std::span<const Dependency> dependencies,
+                                       Pace& pace) const;
 
   size_t cells(size_t feature) const { return truths_[feature].size(); }
 

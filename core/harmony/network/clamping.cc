@@ -1,6 +1,7 @@
 #include "core/harmony/network/clamping.h"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 #include <utility>
 
@@ -26,6 +27,9 @@ class Clamper {
     AddVariables();
     co_await pace_.ForEach(network_.factors.size(),
                            [&](size_t f) { return Slice(network_.factors[f]); });
+    // Each addition rounds once, and each entry comes from a few rounded operations.
+    constexpr double kRoundingsPerEntry = 8;
+    out_.rest.rounding = (network_.factors.size() + kRoundingsPerEntry) * 0x1p-52 * magnitude_;
     co_return std::move(out_);
   }
 
@@ -114,16 +118,22 @@ class Clamper {
     for (const uint32_t v : factor.scope) {
       if (out_.domains[v].size() > 1) scope.push_back(places_[v]);
     }
-    if (scope.empty()) {
-      return ForEachEntry(factor, [&](size_t index) { out_.constant += network_.entries[index]; });
-    }
+    double largest = 0;
+    const auto take = [&](size_t index) {
+      const double entry = network_.entries[index];
+      if (Possible(entry) && std::abs(entry) > largest)
+        magnitude_ += std::abs(entry) - std::exchange(largest, std::abs(entry));
+      return entry;
+    };
+    if (scope.empty())
+      return ForEachEntry(factor, [&](size_t index) { out_.constant += take(index); });
     if (scope.size() > 1) rest.Add(scope);
     const bool has_summed = !network_.summed.empty();
     if (has_summed) rest.summed.resize(rest.entries.size());
     size_t place = (scope.size() > 1 ? rest.factors.back() : rest.factors[scope[0]]).first;
     return ForEachEntry(factor, [&](size_t index) {
       if (has_summed) rest.summed[place] += network_.summed[index];
-      rest.entries[place++] += network_.entries[index];
+      rest.entries[place++] += take(index);
     });
   }
 
@@ -131,6 +141,7 @@ class Clamper {
   Pace& pace_;
   Clamped out_;
   bool impossible_ = false;
+  double magnitude_ = 0;  // The sum of the sliced tables' largest entries.
   Grouped<uint32_t> with_zeros_;
   std::vector<uint32_t> waiting_;
   std::vector<bool> is_waiting_;

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 #include <queue>
+#include <set>
 #include <utility>
 
 #include "core/harmony/network/elimination.h"
@@ -38,7 +39,7 @@ Task<std::optional<Ordering>> FindOrder(const Network& network, double passes, E
     biases = std::move(varied);
   }
   if (best.entries > most || best.stored > kMostStored) co_return std::nullopt;
-  if (best.stored > 1e5 && effort.borrow && !effort.borrow(12 * best.stored))
+  if (best.stored > 1e5 && !effort.borrow("exact inference", 12 * best.stored))
     co_return std::nullopt;
   co_return best;
 }
@@ -51,7 +52,7 @@ class Lister {
       : network_(network),
         elimination_(elimination),
         constant_(constant),
-        ranking_(wishes),
+        ranking_(wishes, network.rounding),
         most_states_(wishes.completion_count * (network.visible < network.sizes.size() ? 8 : 1) +
                      8 * kMostTies) {}
 
@@ -65,7 +66,7 @@ class Lister {
       state[elimination_.variable(turn.position)] = turn.value;
       co_await Descend(std::move(state), turn.position, pace);
     }
-    const bool cut_short = !turns_.empty() && Tied(turns_.top().harmony, ranking_.best());
+    const bool cut_short = !turns_.empty() && ranking_.Tied(turns_.top().harmony, ranking_.best());
     ranking_.MoveInto(answer);
     answer.more_ties = answer.more_ties || cut_short;
   }
@@ -112,17 +113,29 @@ class Lister {
   std::priority_queue<Turn> turns_;
 };
 
-// So cold that only the best states count, yet far above the rounding of any sum.
+// So cold that only the best states count, yet above the rounding of any sum: far above it, unless
+// some entries are so close that this would blur them.
 double NearZero(const Network& network) {
+  constexpr size_t kMostLevels = 4096;
+  constexpr double kNatsPerGap = 40;
   double scale = 1e-100;
+  std::set<double> levels = {0};
   for (const Network::Factor& factor : network.factors) {
     double largest = 0;
     for (const double entry : network.Table(factor)) {
-      if (Possible(entry)) largest = std::max(largest, std::abs(entry));
+      if (!Possible(entry) || entry == 0) continue;
+      largest = std::max(largest, std::abs(entry));
+      if (levels.size() < kMostLevels) levels.insert(entry);
     }
     scale += largest;
   }
-  return scale * 0x1p-32;
+  double temperature = scale * 0x1p-32;
+  double below = -kInfinity;
+  for (const double level : levels) {
+    const double gap = level - std::exchange(below, level);
+    if (gap > network.rounding) temperature = std::min(temperature, gap / kNatsPerGap);
+  }
+  return std::max(temperature, scale * 0x1p-48);
 }
 
 }  // namespace

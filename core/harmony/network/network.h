@@ -62,6 +62,9 @@ struct Network {
 
   // P ∝ e^(H/T). At zero, the best states share the probability equally.
   double temperature = 1;
+
+  // Two sums of entries that should be equal differ by no more than this. Clamping works it out.
+  double rounding = kInfinity;
 };
 
 }  // namespace harmonium::harmony

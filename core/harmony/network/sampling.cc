@@ -16,6 +16,12 @@ namespace {
 
 constexpr size_t kChains = 4;
 
+// Each chain looks for modes with short anneals, which take about a twentieth of its sweeps.
+constexpr size_t kMostModes = 16;
+constexpr size_t kSweepsPerScout = 8;
+constexpr size_t kSweepsBetweenScouts = 160;
+constexpr size_t kMostScoutsPerEpoch = 8;
+
 class Sampler {
  public:
   Sampler(const Network& network, double constant, const Wishes& wishes, Effort& effort)
@@ -24,7 +30,7 @@ class Sampler {
         wishes_(wishes),
         effort_(effort),
         blocks_(network),
-        ranking_(wishes) {}
+        ranking_(wishes, network.rounding) {}
 
   Task<Answer> Run() {
     co_await Soften();
@@ -47,6 +53,7 @@ class Sampler {
 
   struct Chain {
     std::vector<Replica> replicas;  // Coldest first.
+    std::vector<Values> modes;  // Its own, so that the chains' spread shows any that are missed.
     Tally earlier;
     Tally latest;
     Tally best_visits;  // At any temperature, the best states are equally likely.
@@ -117,7 +124,7 @@ class Sampler {
           each.best_visits = {std::vector<double>(blocks_.starts().back())};
       }
     }
-    if (network_.temperature == 0 && Tied(harmony, ranking_.best())) {
+    if (network_.temperature == 0 && ranking_.Tied(harmony, ranking_.best())) {
       ++chain.best_visits.weight;
       for (size_t v = 0; v < network_.visible; ++v)
         ++chain.best_visits.sums[blocks_.starts()[v] + replica.state[v]];
@@ -133,7 +140,7 @@ class Sampler {
          std::exchange(improved_, false) ? &ranking_.wholes().front().values : nullptr});
   }
 
-  Task<> Anneal(Chain& chain, size_t sweeps) {
+  Task<Replica> Anneal(Chain& chain, size_t sweeps) {
     Replica replica{Scrambled()};
     const size_t quenches = std::min(blocks_.count(), 1 + sweeps / 4);
     for (size_t k = 0; k < sweeps + quenches && (k == 0 || effort_.left() > 0); ++k) {
@@ -145,9 +152,36 @@ class Sampler {
       co_await effort_.pace.Spend(Visit(replica, chain));
       if (effort_.observe) Show(temperature, before, replica);
     }
-    if (chain.replicas.empty() ||
-        (replica.possible && replica.softened > chain.replicas[0].softened))
-      chain.replicas = {std::move(replica)};
+    if (replica.possible && chain.modes.size() < kMostModes &&
+        std::ranges::count(chain.modes, replica.state) == 0)
+      chain.modes.push_back(replica.state);
+    co_return replica;
+  }
+
+  // Tempering can't cross between modes that many tables hold apart, as where variables must all
+  // be equal. So the coldest replica is offered a jump: each variable that has its value in one of
+  // two modes takes its value in the other. That undoes itself, so Metropolis's rule applies.
+  Ticks Jump(Chain& chain, double temperature) {
+    Replica& replica = chain.replicas.front();
+    if (chain.modes.size() < 2 || !replica.possible) return 0;
+    const size_t count = chain.modes.size();
+    const size_t first = effort_.random.Below(count);
+    const Values& one = chain.modes[first];
+    const Values& other = chain.modes[(first + 1 + effort_.random.Below(count - 1)) % count];
+    Values state = replica.state;
+    for (size_t v = 0; v < state.size(); ++v) {
+      if (state[v] == one[v] || state[v] == other[v]) state[v] = one[v] + other[v] - state[v];
+    }
+    const double harmony = network_.Sum(network_.for_probabilities(), state);
+    if (effort_.random.Uniform() < std::exp((harmony - replica.softened) / temperature))
+      replica = {std::move(state), harmony, true};
+    return 50 + 4.0 * network_.factors.size();
+  }
+
+  Task<> Scout(Chain& chain, size_t sweeps_ahead) {
+    const size_t scouts = std::min(kMostScoutsPerEpoch, sweeps_ahead / kSweepsBetweenScouts);
+    for (size_t k = 0; k < scouts && chain.modes.size() < kMostModes; ++k)
+      co_await Anneal(chain, kSweepsPerScout);
   }
 
   // Each chain gets a start of its own. Rounds grow until all of them end at the best harmony.
@@ -161,8 +195,11 @@ class Sampler {
       const double before = ranking_.best();
       size_t agreeing = 0;
       for (Chain& chain : chains_) {
-        co_await Anneal(chain, static_cast<size_t>(sweeps));
-        agreeing += Possible(harmony_) && Tied(harmony_, before) ? 1 : 0;
+        Replica replica = co_await Anneal(chain, static_cast<size_t>(sweeps));
+        if (chain.replicas.empty() ||
+            (replica.possible && replica.softened > chain.replicas[0].softened))
+          chain.replicas = {std::move(replica)};
+        agreeing += Possible(harmony_) && ranking_.Tied(harmony_, before) ? 1 : 0;
       }
       if ((agreeing == kChains && wishes_.probabilities) || affordable() < sweeps) break;
     }
@@ -188,6 +225,7 @@ class Sampler {
       if (rung == 0 && warmer.possible != colder.possible) chance = warmer.possible ? 1 : 0;
       if (effort_.random.Uniform() < chance) std::swap(colder, warmer);
     }
+    co_await effort_.pace.Spend(Jump(chain, ladder.temperature(0)));
   }
 
   // Estimates from the last two epochs, which leaves out the first quarter as burn-in.
@@ -216,6 +254,7 @@ class Sampler {
     Ticks step_cost = 0;
     for (size_t steps = 8;; steps *= 2) {
       for (Chain& chain : chains_) {
+        co_await Scout(chain, steps * ladder.size());
         chain.replicas.resize(ladder.size(), Replica(chain.replicas.back()));
         chain.earlier = std::exchange(chain.latest, {std::vector<double>(blocks_.starts().back())});
       }

@@ -100,7 +100,7 @@ TEST(Kicks, ReachTheOptimumOfSmallModelsOfPairs) {
     SCOPED_TRACE(seed);
     const auto model = RandomModel({Kind::kAny, 6, 3}, seed);
     Solo solo(model);
-    const TacticPtr kicks = NewKicks(solo.tally(), nullptr);
+    const TacticPtr kicks = NewKicks(solo.tally());
     if (kicks == nullptr) continue;
     const Score found = solo.Play(kicks, 1e6);
     if (kicks->claim() == 0) continue;

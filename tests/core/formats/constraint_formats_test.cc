@@ -47,7 +47,7 @@ TEST(CnfFormat, RefusalsNameTheLineAndTheCause) {
   EXPECT_THAT(refusal("p cnf 2 3\n1 0\n"), IsRefusal("ends after 1 clauses"));
   EXPECT_THAT(refusal("p cnf 2 1\n1 0\n2 0\n"), IsRefusal("line 3: there are more clauses"));
   EXPECT_THAT(refusal("p cnf 2 1\n1 3 0\n"), IsRefusal("line 2: a literal must be"));
-  EXPECT_THAT(refusal("p cnf 2 1\n1 2\n"), IsRefusal("doesn't end with 0"));
+  EXPECT_THAT(refusal("p wcnf 2 1\n1\n"), IsRefusal("ends inside a clause"));
 }
 
 TEST(WcnfFormat, ReadsBothForms) {

@@ -154,8 +154,8 @@ TEST(MatrixFormat, ReadsASquareWithOrWithoutNames) {
     EXPECT_EQ((*model)->Evaluate({0, 1, 2}).energy, 7.5) << text;
   }
   EXPECT_THAT(Parse("matrix", "0,1,2\n1,0,2\n").status(), IsRefusal("must be a square"));
-  EXPECT_THAT(Parse("matrix", "0,1,2\n1,0,\n1,2,0").status(),
-              IsRefusal("line 2: column 3 is empty"));
+  EXPECT_THAT(Parse("matrix", "0,1,2\n1,0,far\n1,2,0").status(),
+              IsRefusal("line 2: column 3: \"far\" is not"));
   EXPECT_THAT(Parse("matrix", ",a,b\na,0,1\nc,1,0").status(),
               IsRefusal("no column is named \"c\""));
 }

@@ -124,15 +124,14 @@ TEST(Examples, EachColumnIsTakenForWhatItIs) {
     absl::StrAppend(&csv, r, ",0", r % 3, ",7,", r * r, ".5,note ", r, ",,",
                     r == 9 ? "NA" : absl::StrCat(r, ".25"), "\n");
   const Examples examples = Read(csv).value();
-  ASSERT_EQ(examples.features.size(), 3);
+  ASSERT_EQ(examples.features.size(), 4);
   EXPECT_THAT(examples.features[0].values, testing::ElementsAre("00", "01", "02"));
   EXPECT_THAT(examples.features[1].values, testing::ElementsAre("7"));
   EXPECT_EQ(examples.features[2].bins.front().low, 0.5);
   EXPECT_EQ(examples.features[2].bins.back().high, 3481.5);
-  ASSERT_EQ(examples.left_out.size(), 4);
+  ASSERT_EQ(examples.left_out.size(), 3);
   EXPECT_EQ(examples.left_out[0].column, "id");
-  EXPECT_THAT(examples.left_out[3].reason,
-              testing::HasSubstr("\"NA\" among its numbers, first on line 11"));
+  EXPECT_EQ(examples.row(9)[3], kMissing);
 }
 
 TEST(Examples, CodesAreNotAmountsAndAmountsAreNotCodes) {

@@ -27,7 +27,7 @@ TEST(TourModel, RefusesBadInputAndNamesTheField) {
   };
   EXPECT_THAT(Check(WithPoints({{0, NAN}})), IsRefusal("points.y[0]"));
   EXPECT_THAT(Check(WithPoints({{91, 0}}, Metric::kGreatCircle)), IsRefusal("latitude[0]"));
-  EXPECT_THAT(Check({.distances = {Metric::kMatrix, 2, {}, {0, kInfinity, 1, 0}}}),
+  EXPECT_THAT(Check({.distances = {Metric::kMatrix, 2, {}, {0, -kInfinity, 1, 0}}}),
               IsRefusal("distances[1]"));
   EXPECT_THAT(Check({.distances = {Metric::kMatrix, 2, {}, {0, 0x1p53, 1, 0}}}), IsRefusal("2^53"));
   EXPECT_THAT(with([](Spec& s) { s.start = 3; }), IsRefusal("start: 3 is out of range"));
@@ -185,7 +185,11 @@ TEST(TourSearch, ToursThatTieWithTheBestAreAlternatives) {
 
 TEST(TourSearch, NeverReturnsAForbiddenEdge) {
   Spec spec = Grid(6);
-  for (uint32_t other = 2; other < 36; ++other) spec.forbidden.emplace_back(0, other);
+  // Three stops have only the same two neighbours, which no quick check notices.
+  for (uint32_t other = 0; other < 34; ++other) {
+    for (uint32_t stop = 0; stop < std::min(other, 3U); ++stop)
+      spec.forbidden.emplace_back(stop, other);
+  }
   const Outcome outcome = Solve(Build(spec), WithWork(5));
   EXPECT_EQ(outcome.verdict, Verdict::kNoSolutionFound);
   EXPECT_TRUE(outcome.solutions.empty());

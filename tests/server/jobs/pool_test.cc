@@ -1,5 +1,7 @@
 #include "server/jobs/pool.h"
 
+#include <algorithm>
+#include <array>
 #include <future>
 #include <latch>
 #include <vector>
@@ -20,7 +22,9 @@ class Probe final : public SearchJob::Handler {
     return Loaded{std::make_shared<ScriptedModel>(script), {}};
   }
   void OnProgress(const Model& /*model*/, const Progress& /*progress*/) override {}
-  void OnEnd(const absl::StatusOr<Outcome>& outcome, Seconds /*queue_time*/) override {
+  void OnEnd(const absl::StatusOr<Outcome>& outcome, Seconds queue_time,
+             Grant& /*grant*/) override {
+    waited = queue_time;
     ended_.set_value(outcome);
   }
 
@@ -30,6 +34,7 @@ class Probe final : public SearchJob::Handler {
   StopReason AwaitReason() const { return AwaitEnd().value().stop_reason; }
 
   bool loads_for_ever = false;
+  Seconds waited{0};
   ScriptedModel::Script script = [](Strand&, int) { std::this_thread::yield(); };
 
  private:
@@ -186,6 +191,119 @@ TEST(Pool, MemoryIsGrantedUntilAJobEnds) {
   spec.bytes = 120;
   EXPECT_THAT(Ticket(spec).Into(pool).probe->AwaitEnd().status().ToString(),
               testing::HasSubstr("--max-job-memory"));
+}
+
+JobSpec WithThreads(JobSpec spec, uint32_t threads) {
+  spec.options.threads = threads;
+  return spec;
+}
+
+TEST(Pool, AnExtraThreadGivesWayAndComesBack) {
+  Pool pool({.workers = 2});
+  const Ticket wide(WithThreads(Long("wide"), 2));
+  std::latch both(2);
+  wide.probe->script = [&](Strand&, int slice) {
+    if (slice == 0) both.arrive_and_wait();
+  };
+  wide.Into(pool);
+  both.wait();
+  const Ticket other(Long("other"));
+  other.Into(pool).probe->AwaitStart();
+  pool.Cancel(*other.job);
+  EXPECT_EQ(other.probe->AwaitReason(), StopReason::kCancelled);
+  while (pool.stats().long_jobs < 2) std::this_thread::yield();
+}
+
+TEST(Pool, ACallerWithEverySeatGivesOneUpAndLosesNoTime) {
+  FakeClock clock;
+  Pool pool({.workers = 2});
+  const std::array greedy = {Ticket(Long("greedy"), clock), Ticket(Long("greedy"), clock)};
+  for (const Ticket& ticket : greedy) ticket.Into(pool).probe->AwaitStart();
+  const Ticket modest(Long("modest"));
+  modest.Into(pool).probe->AwaitStart();
+  clock.Advance(Seconds(100));
+  pool.Shutdown();
+  const auto [kept, paused] =
+      std::ranges::minmax(greedy, {}, [](const Ticket& t) { return t.probe->waited; });
+  EXPECT_EQ(kept.probe->AwaitEnd()->solve_time, Seconds(100));
+  EXPECT_EQ(paused.probe->AwaitEnd()->solve_time, Seconds(0));
+  EXPECT_EQ(paused.probe->waited, Seconds(100));
+}
+
+TEST(Pool, WaitingDoesNotUseUpAJobWithoutLimits) {
+  FakeClock clock;
+  Pool pool({.workers = 1});
+  const Ticket first(Long());
+  first.Into(pool).probe->AwaitStart();
+  const Ticket plain({}, clock);
+  plain.probe->script = [&](Strand&, int slice) { clock.Advance(Seconds(slice == 0 ? 1 : 0)); };
+  plain.Into(pool).probe->AwaitStart();
+  while (pool.stats().queued == 0) std::this_thread::yield();
+  clock.Advance(Seconds(60));
+  pool.Cancel(*first.job);
+  EXPECT_EQ(plain.probe->AwaitReason(), StopReason::kStall);
+  EXPECT_EQ(plain.probe->AwaitEnd()->solve_time, Seconds(1));
+  EXPECT_EQ(plain.probe->waited, Seconds(60));
+}
+
+TEST(Pool, ACallerAboveItsShareOfMemoryIsPreemptedWithItsBestAnswer) {
+  MemoryBudget memory(/*total=*/1000, /*per_job=*/1000);
+  Pool pool({.workers = 2}, &memory);
+  const auto needing = [](const char* caller, size_t bytes) {
+    JobSpec spec = Long(caller);
+    spec.bytes = bytes / 5;
+    return Ticket(spec);
+  };
+  const Ticket greedy = needing("greedy", 950);
+  greedy.Into(pool);
+  while (!greedy.job->loaded()) std::this_thread::yield();
+  EXPECT_TRUE(IsBusy(needing("greedy", 100).Into(pool).probe->AwaitEnd().status()));
+  needing("modest", 100).Into(pool).probe->AwaitStart();
+  EXPECT_EQ(greedy.probe->AwaitReason(), StopReason::kPreempted);
+  EXPECT_EQ(greedy.probe->AwaitEnd()->verdict, Verdict::kFeasible);
+}
+
+TEST(Pool, MemoryThatASearchIsDeniedLeavesANoteOrUnderAWorkLimitRefusesIt) {
+  MemoryBudget memory(/*total=*/1000, /*per_job=*/1000);
+  Pool pool({.workers = 1}, &memory);
+  const auto run = [&](RunOptions options) {
+    const Ticket ticket({.options = std::move(options)});
+    ticket.probe->script = [](Strand& strand, int) {
+      EXPECT_TRUE(strand.borrow()("a table", 600));
+      EXPECT_FALSE(strand.borrow()("an index", 600));
+    };
+    return ticket.Into(pool).probe->AwaitEnd();
+  };
+  EXPECT_THAT(run({}).value().notes, testing::ElementsAre(testing::HasSubstr("for an index")));
+  EXPECT_THAT(run(WithWork(5)).status().ToString(),
+              testing::HasSubstr("RESOURCE_EXHAUSTED: for an index"));
+}
+
+TEST(MemoryBudget, TakesBackOnlyWhatIsAboveAShareAndOnlyIfThatIsEnough) {
+  MemoryBudget memory(/*total=*/100, /*per_job=*/100);
+  const SharedGrant older = memory.NewGrant("greedy");
+  const SharedGrant newer = memory.NewGrant("greedy");
+  int calls = 0;
+  for (const SharedGrant& grant : {older, newer}) {
+    ASSERT_TRUE(grant->GrowTo(50).ok());
+    grant->AllowRevoking(/*kept=*/10, [&] { ++calls; });
+  }
+  const SharedGrant modest = memory.NewGrant("modest");
+  EXPECT_TRUE(IsBusy(modest->GrowTo(51)));
+  EXPECT_EQ(calls, 0);
+  EXPECT_TRUE(modest->GrowTo(30).ok());
+  EXPECT_TRUE(newer->revoked() && !older->revoked());
+  EXPECT_EQ(calls, 1);
+  EXPECT_EQ(memory.granted(), 90);
+}
+
+TEST(MemoryBudget, AnAnswerStaysGrantedUntilItsLastReaderLetsGo) {
+  MemoryBudget memory(/*total=*/100, /*per_job=*/100);
+  SharedParcel parcel = Wrap(std::string(90, 'x'), memory.NewGrant("reader").get());
+  parcel->grant->AllowRevoking(0);
+  EXPECT_TRUE(IsBusy(memory.NewGrant("other")->GrowTo(20)));
+  parcel = nullptr;
+  EXPECT_EQ(memory.granted(), 0);
 }
 
 TEST(FairQueue, CallersTakeTurns) {

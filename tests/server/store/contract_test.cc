@@ -52,8 +52,9 @@ class Contract : public testing::TestWithParam<std::string> {
     return Do(CreateJob, job, absl::OkStatus());
   }
   JobRecord Get(const std::string& id) { return Do(GetJob, "", id).value(); }
+  std::string ResultOf(const std::string& id) { return Do(ReadResult, Get(id)); }
   Claimed Take(int64_t lease_ms = kLong, const std::string& last = "") {
-    return Do(Claim, false, last, lease_ms).value_or(Claimed());
+    return Do(Claim, Wanted{.caller = last}, lease_ms).value_or(Claimed());
   }
 
   std::string folder_ = absl::StrCat(testing::TempDir(), "harmonium-store-", getpid());
@@ -114,25 +115,28 @@ TEST_P(Contract, ALateWriteIsRejectedAndTheNextAttemptGoesOn) {
       Do(Release, second.lease, Snapshot{"", "final"}, JobState::kSucceeded, absl::OkStatus()));
   EXPECT_FALSE(
       Do(Release, second.lease, Snapshot{"", "again"}, JobState::kSucceeded, absl::OkStatus()));
-  EXPECT_EQ(Get("a").result, "final");
+  EXPECT_EQ(ResultOf("a"), "final");
 }
 
-TEST_P(Contract, OnlyDeathsInARowWithNothingSavedCount) {
+TEST_P(Contract, OnlyDeathsInARowWithoutHeadwayCount) {
   ASSERT_TRUE(Create({.id = "a"}).ok());
   const auto die = [&] {
-    const bool suspect = Take(kExpired).suspect;
+    const Claimed claimed = Take();
+    EXPECT_EQ(Do(Save, claimed.lease, Snapshot{"a little progress"}, kExpired), Standing::kHeld);
     EXPECT_EQ(Do(Reap, false), 1);
-    return suspect;
+    return claimed.suspect;
   };
   for (int k = 0; k < 10; ++k)
     ASSERT_TRUE(Do(Release, Take().lease, Snapshot(), JobState::kQueued, absl::OkStatus()));
   for (int k = 1; k < kMostStrikes; ++k) EXPECT_EQ(die(), k > kStrikesOfSuspect);
-  ASSERT_EQ(Do(Save, Take().lease, Snapshot{"progress", "best"}, kExpired), Standing::kHeld);
+  EXPECT_FALSE(Do(Claim, Wanted{.suspects = false}, kLong));
+  ASSERT_EQ(Do(Save, Take().lease, Snapshot{"progress", "best", /*is_headway=*/true}, kExpired),
+            Standing::kHeld);
   ASSERT_EQ(Do(Reap, false), 1);
   for (int k = 1; k <= kMostStrikes; ++k) EXPECT_EQ(die(), k > kStrikesOfSuspect);
   EXPECT_EQ(Get("a").state, JobState::kFailed);
   EXPECT_THAT(std::string(Get("a").error.message()), testing::HasSubstr("died 5 times"));
-  EXPECT_EQ(Get("a").result, "best");
+  EXPECT_EQ(ResultOf("a"), "best");
 }
 
 TEST_P(Contract, ACancelReachesTheHolderOrOutlastsIt) {
@@ -146,7 +150,7 @@ TEST_P(Contract, ACancelReachesTheHolderOrOutlastsIt) {
   EXPECT_EQ(Do(Save, claimed.lease, Snapshot{"progress", "best"}, kExpired), Standing::kCancelling);
   EXPECT_EQ(Do(Reap, false), 1);
   EXPECT_EQ(Get("a").state, JobState::kCancelled);
-  EXPECT_EQ(Get("a").result, "best");
+  EXPECT_EQ(ResultOf("a"), "best");
 }
 
 TEST_P(Contract, ListsArePagedAndFilteredAndOldJobsGo) {
@@ -164,9 +168,9 @@ TEST_P(Contract, ListsArePagedAndFilteredAndOldJobsGo) {
   EXPECT_EQ(
       list({.most = 9, .states = {JobState::kQueued}, .labels = {{"odd", "1"}, {"all", "é%"}}}),
       "51");
-  EXPECT_FALSE(Do(PurgeJobs, kLong));
+  EXPECT_FALSE(Do(PurgeJobs, kLong, 9));
   EXPECT_EQ(list({.most = 9}), "543210");
-  EXPECT_FALSE(Do(PurgeJobs, kExpired));
+  EXPECT_FALSE(Do(PurgeJobs, kExpired, 9));
   EXPECT_EQ(list({.most = 9}), "54210");
   EXPECT_EQ(database_->Query("SELECT count(*) FROM harmonium_labels")[0][0].number, 10);
 }
@@ -190,7 +194,7 @@ TEST_P(Contract, TwoServersNeverTakeTheSameJob) {
     std::multiset<std::string> taken;
     for (bool more = true; more;) {
       database->Begin();
-      const std::optional<Claimed> claimed = Claim(*database, false, "", kLong);
+      const std::optional<Claimed> claimed = Claim(*database, {}, kLong);
       more = database->Commit().ok() && claimed;
       if (more && claimed) taken.insert(claimed->lease.id);
     }
@@ -218,7 +222,7 @@ TEST_P(Contract, OneFailureDoesNotSinkItsBatch) {
   store.Start({[] {}, [](const std::string&) {}, [](const absl::Status&) {}});
   store.Stop();
   using enum absl::StatusCode;
-  EXPECT_THAT(codes, testing::ElementsAre(kOk, kUnavailable, kOk));
+  EXPECT_THAT(codes, testing::ElementsAre(kOk, testing::Ne(kOk), kOk));
   EXPECT_EQ(Do(ListJobs, "", JobFilter{.most = 9}).size(), 2);
 }
 
