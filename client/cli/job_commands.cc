@@ -17,7 +17,7 @@ void AddSubmit(CLI::App& app, Action& action) {
     request->mutable_problem()->Swap(solve.mutable_problem());
     request->mutable_options()->Swap(solve.mutable_options());
     if (solve.has_warm_start()) request->mutable_warm_start()->Swap(solve.mutable_warm_start());
-    const absl::StatusOr<v1::Job> job = remote.client.CreateJob(*request);
+    const absl::StatusOr<v1::Job> job = remote.client.CreateJob(*request, remote.call);
     if (job.ok()) remote.Print(*job, job->id() + "\n");
     return AboutFile(job.status(), "problem.file", flags->path());
   };
@@ -40,7 +40,7 @@ void AddWatch(CLI::App& app, Action& action) {
   const auto run = [=](const Remote& remote) -> absl::Status {
     History history;
     ProgressView view(std::cerr, ErrorTerminalColumns());
-    CallOptions call;
+    CallOptions call = remote.call;
     call.on_progress = [&](const v1::Progress& progress) {
       history.Add(progress);
       if (!*quiet) view.Show(progress, history);
@@ -70,7 +70,8 @@ void AddList(CLI::App& app, Action& action) {
     do {
       request->set_page_size(
           static_cast<int32_t>(std::min<uint64_t>(1000, *most - all.jobs_size())));
-      ASSIGN_OR_RETURN(const v1::ListJobsResponse page, remote.client.ListJobs(*request));
+      ASSIGN_OR_RETURN(const v1::ListJobsResponse page,
+                       remote.client.ListJobs(*request, remote.call));
       all.mutable_jobs()->MergeFrom(page.jobs());
       request->set_page_token(page.next_page_token());
     } while (!request->page_token().empty() && std::cmp_less(all.jobs_size(), *most));
@@ -105,11 +106,12 @@ void AddJobCommands(CLI::App& app, Action& action) {
     return job.status();
   };
   add("get", "Show a job",
-      [=](const Remote& remote) { return show(remote, remote.client.GetJob(*id)); });
-  add("cancel", "Stop a job, which keeps its best solution",
-      [=](const Remote& remote) { return show(remote, remote.client.CancelJob(*id)); });
+      [=](const Remote& remote) { return show(remote, remote.client.GetJob(*id, remote.call)); });
+  add("cancel", "Stop a job, which keeps its best solution", [=](const Remote& remote) {
+    return show(remote, remote.client.CancelJob(*id, remote.call));
+  });
   add("delete", "Remove a job that has ended", [=](const Remote& remote) {
-    absl::Status status = remote.client.DeleteJob(*id);
+    absl::Status status = remote.client.DeleteJob(*id, remote.call);
     if (status.ok()) remote.Print(v1::DeleteJobResponse(), "");
     return status;
   });

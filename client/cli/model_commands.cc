@@ -56,7 +56,8 @@ absl::Status List(const Remote& remote) {
   v1::ListModelsRequest request;
   v1::ListModelsResponse all;
   do {
-    ASSIGN_OR_RETURN(const v1::ListModelsResponse page, remote.client.ListModels(request));
+    ASSIGN_OR_RETURN(const v1::ListModelsResponse page,
+                     remote.client.ListModels(request, remote.call));
     all.mutable_models()->MergeFrom(page.models());
     request.set_page_token(page.next_page_token());
   } while (!request.page_token().empty());
@@ -83,7 +84,7 @@ void AddModelCommands(CLI::App& app, Action& action) {
         ->required();
   };
   add("get", "Show a model's summary", [=](const Remote& remote) {
-    const absl::StatusOr<v1::Model> model = remote.client.GetModel(*name);
+    const absl::StatusOr<v1::Model> model = remote.client.GetModel(*name, remote.call);
     if (model.ok()) remote.Print(*model, SummaryText(model->summary()));
     return model.status();
   });

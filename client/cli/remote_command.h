@@ -1,8 +1,10 @@
 #pragma once
 
+#include <chrono>
 #include <functional>
 #include <iostream>
 #include <memory>
+#include <optional>
 #include <string>
 #include <utility>
 
@@ -11,6 +13,7 @@
 #include "client/cli/json_text.h"
 #include "client/cli/report.h"
 #include "core/base/status_macros.h"
+#include "google/protobuf/util/time_util.h"
 
 namespace harmonium::cli {
 
@@ -22,6 +25,7 @@ struct Remote {
 
   Client client;
   bool json;
+  CallOptions call;
 };
 
 // Adds a command that calls a server, with --json and the server's flags.
@@ -29,14 +33,27 @@ inline CLI::App& AddRemoteCommand(CLI::App& parent, const char* name, const char
                                   Action& action, std::function<absl::Status(const Remote&)> run,
                                   std::function<void()> settle = nullptr) {
   CLI::App& command = *parent.add_subcommand(name, help);
-  const auto flags = std::make_shared<std::pair<ServerFlags, bool>>();
-  flags->first.Declare(command);
-  command.add_flag("--json", flags->second, "Print JSON");
+  struct Flags {
+    ServerFlags server;
+    bool json = false;
+    std::optional<google::protobuf::Duration> retry_for;
+  };
+  const auto flags = std::make_shared<Flags>();
+  flags->server.Declare(command);
+  command.add_flag("--json", flags->json, "Print JSON");
+  AddDuration(
+      command, "--retry-for", [=] { return &flags->retry_for.emplace(); },
+      "How long to try again while the server is away (10s)")
+      ->group("Server");
   command.callback([flags, &action, run = std::move(run), settle = std::move(settle)] {
     if (settle) settle();
     action = [=]() -> absl::Status {
-      ASSIGN_OR_RETURN(const Connection connection, flags->first.Remote());
-      return flags->first.Explained(run({connection.client, flags->second}));
+      ASSIGN_OR_RETURN(const Connection connection, flags->server.Remote());
+      Remote remote{connection.client, flags->json};
+      if (const auto& time = flags->retry_for)
+        remote.call.retry_for = std::chrono::milliseconds(
+            google::protobuf::util::TimeUtil::DurationToMilliseconds(*time));
+      return flags->server.Explained(run(remote));
     };
   });
   return command;

@@ -31,7 +31,7 @@ std::string Number(double value) {
   return absl::StrFormat("%.*g", value == std::floor(value) ? 16 : 12, value);
 }
 
-// Stops are shown as their files number them, from 1.
+// Stops are shown as files number them, from 1.
 std::string ValuesText(const v1::Solution& solution, int base) {
   const bool named = !solution.labels().empty();
   const int count = named ? solution.labels_size() : solution.values_size();
@@ -105,8 +105,11 @@ std::string ObjectiveName(const std::string& format) {
 
 std::string ResultText(const v1::Result& result, const std::string& format) {
   std::string text;
-  const int base = ObjectiveName(format) == "length" ? 1 : 0;
-  if (result.has_solution()) text += Row(ObjectiveName(format), Number(result.objective()));
+  // Results that an earlier version stored have no family.
+  const bool is_tour = result.family() == "tour" || ObjectiveName(format) == "length";
+  const int base = is_tour ? 1 : 0;
+  if (result.has_solution())
+    text += Row(is_tour ? "length" : ObjectiveName(format), Number(result.objective()));
   text += Row("status", Words(v1::Status_Name(result.status()), "STATUS_"));
   text += Row("stopped",
               absl::StrFormat("%s, after %.3f s",
@@ -114,8 +117,10 @@ std::string ResultText(const v1::Result& result, const std::string& format) {
                               result.solve_seconds()));
   text += Row("seed", absl::StrCat(result.seed()));
   if (result.has_solution()) text += Row("solution", ValuesText(result.solution(), base));
-  return text + ViolationsText(result.solution()) + List("next best", result.alternatives(), base) +
-         List("samples", result.samples(), base) + List("cycle", result.cycle(), base);
+  text += ViolationsText(result.solution()) + List("next best", result.alternatives(), base) +
+          List("samples", result.samples(), base) + List("cycle", result.cycle(), base);
+  for (const std::string& note : result.notes()) text += Row("note", note);
+  return text;
 }
 
 std::string JobLine(const v1::Job& job) {
@@ -161,6 +166,7 @@ std::string SummaryText(const v1::ModelSummary& summary) {
   for (const auto& column : summary.left_out())
     absl::StrAppend(&text, "left out: ", Printable(column.name()), ", because ", column.reason(),
                     "\n");
+  for (const std::string& note : summary.notes()) absl::StrAppend(&text, "note: ", note, "\n");
   return text;
 }
 

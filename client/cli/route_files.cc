@@ -12,10 +12,10 @@
 namespace harmonium::cli {
 namespace {
 
-std::string TsplibTour(const v1::Solution& solution) {
+std::string TsplibTour(const v1::Solution& solution, int first_number) {
   std::string text = absl::StrCat(
       "NAME : harmonium\nTYPE : TOUR\nDIMENSION : ", solution.values_size(), "\nTOUR_SECTION\n");
-  for (const int32_t stop : solution.values()) absl::StrAppend(&text, stop + 1, "\n");
+  for (const int32_t stop : solution.values()) absl::StrAppend(&text, stop + first_number, "\n");
   return text + "-1\nEOF\n";
 }
 
@@ -76,8 +76,10 @@ std::optional<Route> RouteOf(const v1::ProblemFile& file, const v1::Solution& so
 
 absl::StatusOr<std::string> RouteText(const v1::ProblemFile& file, const v1::Solution& solution,
                                       const std::string& extension) {
-  if (extension == ".tour" || (file.format() == "tsplib" && extension != ".csv"))
-    return TsplibTour(solution);
+  const bool is_tsplib = file.format() == "tsplib";
+  // Its nodes have names only where it numbers them from 0.
+  if (extension == ".tour" || (is_tsplib && extension != ".csv"))
+    return TsplibTour(solution, is_tsplib && !solution.labels().empty() ? 0 : 1);
   ASSIGN_OR_RETURN(const std::string_view text, formats::PlainText(file.data()));
   const Values route(solution.values().begin(), solution.values().end());
   ASSIGN_OR_RETURN(const std::string csv, file.format() == "points"

@@ -7,6 +7,7 @@ import pytest
 from support.programs import BIN, ROOT, Daemon, Postgres
 
 EXAMPLES = ROOT / "examples"
+AT_ONCE = ["--retry-for", "1ms"]
 
 
 def harmonium(*arguments, **options):

@@ -1,36 +1,12 @@
+import json
 import os
-import subprocess
 
 import pytest
 
-from conftest import EXAMPLES, answer, eventually, harmonium, refusal
+from conftest import AT_ONCE, EXAMPLES, answer, eventually, harmonium, refusal
+from support.programs import certificate
 
 PROBLEM = EXAMPLES / "flip-flop.json"
-
-
-def certificate(folder, name, authority=None):
-    """Returns the paths of a new certificate and its key."""
-    paths = folder / f"{name}.pem", folder / f"{name}.key"
-    command = [
-        "openssl",
-        "req",
-        "-x509",
-        "-nodes",
-        "-newkey",
-        "ec",
-        "-pkeyopt",
-        "ec_paramgen_curve:P-256",
-    ]
-    command += ["-subj", f"/CN={name}", "-out", paths[0], "-keyout", paths[1]]
-    if authority:
-        command += ["-CA", authority[0], "-CAkey", authority[1]]
-        command += ["-addext", "basicConstraints=CA:FALSE"]
-    if name.startswith("server"):
-        command += ["-addext", "subjectAltName=IP:127.0.0.1"]
-    if name.endswith("ing"):  # A Windows principal, which gRPC can't read.
-        command += ["-addext", f"subjectAltName=otherName:1.3.6.1.4.1.311.20.2.3;UTF8:{name}"]
-    subprocess.run(command, check=True, capture_output=True)
-    return paths
 
 
 def using(paths):
@@ -76,7 +52,7 @@ def test_mutual_tls_names_callers_and_certificates_reload(start, tmp_path):
     assert answer("watch", job, *at, *planning)["status"] == "STATUS_OPTIMAL"
     assert "no such job" in refusal("get", job, *at, *billing)
     assert "needs a client certificate" in refusal("solve", PROBLEM, *at)
-    refusal("get", job, *at, *using(certificate(tmp_path, "planning", stranger)))
+    refusal("get", job, *at, *using(certificate(tmp_path, "planning", stranger)), *AT_ONCE)
     refusal("health", "--server", server.address)
     answer("health", *at)
     plain = ["--server", f"127.0.0.1:{server.started['health_port']}"]
@@ -92,12 +68,35 @@ def test_mutual_tls_names_callers_and_certificates_reload(start, tmp_path):
     )
 
 
+def test_a_faulty_certificate_or_key_leaves_the_old_pair_in_use(start, tmp_path):
+    authority = certificate(tmp_path, "authority")
+    served, other = (certificate(tmp_path, name, authority) for name in ("server", "server-2"))
+    server = start(*using(served))
+    at = ["--server", server.address, "--tls-ca", authority[0]]
+    for path, text, flag in [
+        (served[1], "", "--tls-key"),
+        (served[1], other[1].read_text(), "--tls-key"),
+        (served[0], "", "--tls-cert"),
+    ]:
+        path.write_text(text)
+        assert flag in server.next_log("certificates_faulty")["error"]
+        answer("health", *at)
+    other[0].replace(served[0])
+    server.next_log("certificates_changed")
+    answer("health", *at)
+    # A call without TLS makes gRPC log a failed handshake.
+    refusal("health", "--server", server.address)
+    assert server.next_log("library")["library"] == "grpc"
+    assert all(json.loads(line)["event"] for line in server.log)
+
+
 @pytest.mark.parametrize(
     ("flags", "cause"),
     [
         (["--listen", "0.0.0.0:0"], "--allow-unauthenticated"),
         (["--listen", "[::]:0"], "--allow-unauthenticated"),
         (["--listen", "0.0.0.0:0", "--tokens", "/dev/null"], "--allow-plain-tokens"),
+        (["--listen", "0.0.0.0:0", "--trust-proxy", "certificate"], "pose as the proxy"),
         (["--tls-cert", PROBLEM, "--tls-key", PROBLEM], "--tls-cert"),
         (["--tokens", "/nonexistent"], "--tokens"),
         (["--store", "postgresql://127.0.0.1:secret/rest@127.0.0.1:1/db"], "--store"),

@@ -10,7 +10,7 @@ from contextlib import closing
 
 import pytest
 
-from conftest import BIN, EXAMPLES, ROOT, answer, eventually, harmonium, refusal, solve
+from conftest import AT_ONCE, BIN, EXAMPLES, ROOT, answer, eventually, harmonium, refusal, solve
 
 TORUS = EXAMPLES / "torus.maxcut"
 
@@ -142,7 +142,7 @@ def test_the_server_outlasts_its_database(start, postgres):
     job = submit(server, "--time-limit", "1s")
     saved(server, job)
     postgres.crash()
-    assert "try again later" in refusal("get", job, "--server", server.address)
+    assert "try again later" in refusal("get", job, "--server", server.address, *AT_ONCE)
     assert on(server, "solve", TORUS, "--work-limit", 1)["status"] == "STATUS_FEASIBLE"
     postgres.start()
     eventually(lambda: harmonium("get", job, "--server", server.address).returncode == 0)
@@ -154,7 +154,7 @@ def test_a_full_disk_is_retryable_and_passes(start):
     server = start()
     unlimited = resource.RLIM_INFINITY
     resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, (4096, unlimited))
-    assert "try again later" in refusal("submit", TORUS, "--server", server.address)
+    assert "try again later" in refusal("submit", TORUS, "--server", server.address, *AT_ONCE)
     assert on(server, "list")["jobs"] == []
     assert on(server, "solve", TORUS, "--work-limit", 1)["status"] == "STATUS_FEASIBLE"
     resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, (unlimited, unlimited))
@@ -231,7 +231,7 @@ def test_each_limit_names_its_flag(start, tmp_path):
     saved(server, submit(server, "--time-limit", "1h"))
     assert on(server, "watch", submit(server, "--work-limit", 2))["status"] == "STATUS_FEASIBLE"
     submit(server, "--time-limit", "1h")
-    assert "--max-queued-jobs" in refusal("submit", TORUS, "--server", server.address)
+    assert "--max-queued-jobs" in refusal("submit", TORUS, "--server", server.address, *AT_ONCE)
 
 
 def test_a_result_that_cannot_be_written_yet_keeps_its_lease(start, tmp_path):

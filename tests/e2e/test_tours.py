@@ -60,3 +60,19 @@ def test_refusals_name_the_field(tour, message):
     done = harmonium("solve", "-", "--format", "json", input=json.dumps({"tour": tour}))
     assert done.returncode == 1
     assert message in done.stderr
+
+
+def test_the_screen_and_the_output_count_stops_alike(tmp_path):
+    problem, output = tmp_path / "plain.json", tmp_path / "route.csv"
+    problem.write_text('{"tour": {"points": {"x": [0, 3, 0, 3], "y": [0, 4, 4, 0]}}}')
+    screen = harmonium("solve", problem, "--output", output).stdout
+    assert "solution   1 3 2 4\n" in screen
+    assert output.read_text().split() == ["stop", "1", "3", "2", "4"]
+
+    problem, output = tmp_path / "zero.tsp", tmp_path / "route.tour"
+    nodes = "0 0 0\n1 3 4\n2 0 4\n3 3 0\n"
+    problem.write_text(f"DIMENSION: 4\nEDGE_WEIGHT_TYPE: EUC_2D\nNODE_COORD_SECTION\n{nodes}")
+    screen = harmonium("solve", problem, "--output", output).stdout
+    assert "solution   0, 2, 1, 3\nnote " in screen
+    assert "TOUR_SECTION\n0\n2\n1\n3\n-1" in output.read_text()
+    assert solve(problem, "--warm-start", output)["objective"] == 14

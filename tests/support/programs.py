@@ -32,6 +32,33 @@ def fetch(url: str) -> str:
         return str(response.read().decode())
 
 
+def certificate(
+    folder: Path, name: str, authority: tuple[Path, Path] | None = None
+) -> tuple[Path, Path]:
+    """Returns the paths of a new certificate and its key."""
+    paths = folder / f"{name}.pem", folder / f"{name}.key"
+    command: list[str | Path] = [
+        "openssl",
+        "req",
+        "-x509",
+        "-nodes",
+        "-newkey",
+        "ec",
+        "-pkeyopt",
+        "ec_paramgen_curve:P-256",
+    ]
+    command += ["-subj", f"/CN={name}", "-out", paths[0], "-keyout", paths[1]]
+    if authority:
+        command += ["-CA", authority[0], "-CAkey", authority[1]]
+        command += ["-addext", "basicConstraints=CA:FALSE"]
+    if name.startswith("server"):
+        command += ["-addext", "subjectAltName=IP:127.0.0.1"]
+    if name.endswith("ing"):  # A Windows principal, which gRPC can't read.
+        command += ["-addext", f"subjectAltName=otherName:1.3.6.1.4.1.311.20.2.3;UTF8:{name}"]
+    subprocess.run(command, check=True, capture_output=True)
+    return paths
+
+
 class Daemon:
     def __init__(self, store: object, *arguments: object, **options: Any) -> None:
         settings = {"LISTEN": "127.0.0.1:0", "METRICS_LISTEN": "127.0.0.1:0", "STORE": str(store)}
@@ -55,9 +82,8 @@ class Daemon:
 
     def next_log(self, *events: str) -> dict[str, Any]:
         while True:
-            line = self._unread.get(timeout=60)
-            entry: dict[str, Any] = json.loads(line) if line.startswith("{") else {}
-            if entry and (not events or entry["event"] in events):
+            entry: dict[str, Any] = json.loads(self._unread.get(timeout=60))
+            if entry["event"] in events or (not events and entry["event"] != "library"):
                 return entry
 
     def metrics_text(self) -> str:

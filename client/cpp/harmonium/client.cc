@@ -1,24 +1,22 @@
 #include "harmonium/client.h"
 
 #include <algorithm>
-#include <condition_variable>
-#include <mutex>
+#include <random>
 #include <utility>
 
 #include "absl/strings/ascii.h"
-#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "core/base/address.h"
 #include "grpc/health/v1/health.grpc.pb.h"
 #include "grpcpp/create_channel.h"
 #include "grpcpp/security/credentials.h"
+#include "harmonium/patience.h"
 #include "harmonium/v1/service.grpc.pb.h"
 
 namespace harmonium {
 namespace {
 
 using Stub = v1::SolverService::Stub;
-using Steady = std::chrono::steady_clock;
 
 bool UsesTls(const Credentials& credentials) {
   return credentials.tls || !credentials.authority.empty() || !credentials.certificate.empty() ||
@@ -32,8 +30,11 @@ std::shared_ptr<grpc::Channel> Connect(const std::string& address, const Credent
   arguments.SetInt(GRPC_ARG_KEEPALIVE_TIME_MS, 20'000);
   arguments.SetInt(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
   arguments.SetLoadBalancingPolicyName("round_robin");
+  // By default gRPC would take 30 s to look a name up again, and 20 s to give up on an old address.
+  arguments.SetInt(GRPC_ARG_DNS_MIN_TIME_BETWEEN_RESOLUTIONS_MS, 250);
+  arguments.SetInt(GRPC_ARG_MIN_RECONNECT_BACKOFF_MS, 2000);
   arguments.SetInt(GRPC_ARG_INITIAL_RECONNECT_BACKOFF_MS, 200);
-  arguments.SetInt(GRPC_ARG_MAX_RECONNECT_BACKOFF_MS, 2000);
+  arguments.SetInt(GRPC_ARG_MAX_RECONNECT_BACKOFF_MS, 1000);
   // A proxy from the environment would take a loopback call, and its token, off this machine.
   if (IsLoopback(address)) arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
   return grpc::CreateCustomChannel(
@@ -57,11 +58,7 @@ absl::Status CheckCredentials(const std::string& address, const Credentials& cre
 }
 
 absl::Status FromGrpc(const grpc::Status& status) {
-  const bool too_large = status.error_code() == grpc::RESOURCE_EXHAUSTED &&
-                         absl::StrContains(status.error_message(), "larger than max");
-  return {static_cast<absl::StatusCode>(status.error_code()),
-          absl::StrCat(status.error_message(),
-                       too_large ? "; see the server's --max-message-bytes" : "")};
+  return {static_cast<absl::StatusCode>(status.error_code()), status.error_message()};
 }
 
 // Keeps `result` as what the answer would be if the call were cancelled now.
@@ -117,6 +114,15 @@ absl::StatusOr<Response> Client::Unary(Method method, const Request& request,
   return response;
 }
 
+template <typename Response, typename Method, typename Request>
+absl::StatusOr<Response> Client::Retried(Method method, const Request& request,
+                                         const CallOptions& options) const {
+  for (Patience patience(options, *channel_);;) {
+    absl::StatusOr<Response> response = Unary<Response>(method, request, patience.Options());
+    if (response.ok() || !patience.WaitAfter(response.status())) return response;
+  }
+}
+
 template <typename Response, typename Method, typename Request, typename Take>
 absl::Status Client::Streamed(Method method, const Request& request, const CallOptions& options,
                               Take take) const {
@@ -163,61 +169,62 @@ absl::StatusOr<v1::CompleteResponse> Client::Complete(const v1::CompleteRequest&
 
 absl::StatusOr<v1::Job> Client::CreateJob(const v1::CreateJobRequest& request,
                                           const CallOptions& options) const {
-  return Unary<v1::Job>(&Stub::CreateJob, request, options);
+  if (!request.request_id().empty()) return Retried<v1::Job>(&Stub::CreateJob, request, options);
+  v1::CreateJobRequest named = request;
+  std::random_device random;
+  for (int k = 0; k < 4; ++k)
+    absl::StrAppend(named.mutable_request_id(), absl::Hex(random(), absl::kZeroPad8));
+  return Retried<v1::Job>(&Stub::CreateJob, named, options);
 }
 
 absl::StatusOr<v1::Job> Client::GetJob(const std::string& id, const CallOptions& options) const {
-  return Unary<v1::Job>(&Stub::GetJob, WithId<v1::GetJobRequest>(id), options);
+  return Retried<v1::Job>(&Stub::GetJob, WithId<v1::GetJobRequest>(id), options);
 }
 
 absl::StatusOr<v1::Job> Client::CancelJob(const std::string& id, const CallOptions& options) const {
-  return Unary<v1::Job>(&Stub::CancelJob, WithId<v1::CancelJobRequest>(id), options);
+  return Retried<v1::Job>(&Stub::CancelJob, WithId<v1::CancelJobRequest>(id), options);
 }
 
 absl::StatusOr<v1::ListJobsResponse> Client::ListJobs(const v1::ListJobsRequest& request,
                                                       const CallOptions& options) const {
-  return Unary<v1::ListJobsResponse>(&Stub::ListJobs, request, options);
+  return Retried<v1::ListJobsResponse>(&Stub::ListJobs, request, options);
 }
 
 absl::Status Client::DeleteJob(const std::string& id, const CallOptions& options) const {
-  return Unary<v1::DeleteJobResponse>(&Stub::DeleteJob, WithId<v1::DeleteJobRequest>(id), options)
-      .status();
+  const auto request = WithId<v1::DeleteJobRequest>(id);
+  Patience patience(options, *channel_);
+  for (bool repeated = false;; repeated = true) {
+    absl::Status status =
+        Unary<v1::DeleteJobResponse>(&Stub::DeleteJob, request, patience.Options()).status();
+    // An earlier try may have deleted it, and lost only its answer.
+    if (repeated && absl::IsNotFound(status)) return absl::OkStatus();
+    if (!patience.WaitAfter(status)) return status;
+  }
 }
 
 absl::StatusOr<v1::Job> Client::WatchJob(const std::string& id, const CallOptions& options,
                                          uint64_t after_sequence) const {
-  using std::chrono::milliseconds;
   auto request = WithId<v1::WatchJobRequest>(id);
   request.set_after_sequence(after_sequence);
-  const Steady::time_point start = Steady::now();
-  std::optional<Steady::time_point> last_contact;
-  for (CallOptions rest = options;;) {
+  for (Patience patience(options, *channel_);;) {
     std::optional<v1::Job> ended;
     bool answered = false;
-    const absl::Status status = Call(rest, [&](Stub& stub, grpc::ClientContext& context) {
-      const auto stream = stub.WatchJob(&context, request);
-      for (v1::WatchJobResponse response; stream->Read(&response);) {
-        if (response.has_job()) ended = std::move(*response.mutable_job());
-        if (!response.has_progress()) continue;
-        request.set_after_sequence(response.progress().sequence());
-        if (options.on_progress) options.on_progress(response.progress());
-      }
-      answered = context.GetServerInitialMetadata().contains("harmonium-watching");
-      return stream->Finish();
-    });
+    const absl::Status status =
+        Call(patience.Options(), [&](Stub& stub, grpc::ClientContext& context) {
+          const auto stream = stub.WatchJob(&context, request);
+          for (v1::WatchJobResponse response; stream->Read(&response);) {
+            if (response.has_job()) ended = std::move(*response.mutable_job());
+            if (!response.has_progress()) continue;
+            request.set_after_sequence(response.progress().sequence());
+            if (options.on_progress) options.on_progress(response.progress());
+          }
+          answered = context.GetServerInitialMetadata().contains("harmonium-watching");
+          return stream->Finish();
+        });
     if (ended) return *std::move(ended);
     // A queued job sends nothing, so a stream that got as far as its headers counts too.
-    if (answered) last_contact = Steady::now();
-    if (!absl::IsUnavailable(status) || !last_contact ||
-        Steady::now() - *last_contact > std::chrono::minutes(1))
-      return EndedEarly(status);
-    std::mutex mutex;
-    std::unique_lock lock(mutex);
-    std::condition_variable_any().wait_for(lock, options.stop, milliseconds(200),
-                                           [] { return false; });
-    if (options.timeout)
-      rest.timeout =
-          *options.timeout - std::chrono::duration_cast<milliseconds>(Steady::now() - start);
+    if (answered && !absl::IsResourceExhausted(status)) patience.Renew();
+    if (!patience.WaitAfter(EndedEarly(status))) return EndedEarly(status);
   }
 }
 
@@ -236,12 +243,12 @@ absl::StatusOr<v1::Model> Client::CreateModel(const v1::CreateModelRequest& requ
 
 absl::StatusOr<v1::Model> Client::GetModel(const std::string& name,
                                            const CallOptions& options) const {
-  return Unary<v1::Model>(&Stub::GetModel, WithName<v1::GetModelRequest>(name), options);
+  return Retried<v1::Model>(&Stub::GetModel, WithName<v1::GetModelRequest>(name), options);
 }
 
 absl::StatusOr<v1::ListModelsResponse> Client::ListModels(const v1::ListModelsRequest& request,
                                                           const CallOptions& options) const {
-  return Unary<v1::ListModelsResponse>(&Stub::ListModels, request, options);
+  return Retried<v1::ListModelsResponse>(&Stub::ListModels, request, options);
 }
 
 absl::Status Client::DeleteModel(const std::string& name, const CallOptions& options) const {

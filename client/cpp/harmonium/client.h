@@ -24,6 +24,11 @@ struct CallOptions {
   // Solve and Complete answer with what they have before this time is up.
   std::optional<std::chrono::milliseconds> timeout;
 
+  // How long a call that is safe to repeat outlasts a server that is away or busy. Those are the
+  // calls about jobs, and those that read models. The default is 10 s, and for a watch that has
+  // been attached a minute.
+  std::optional<std::chrono::milliseconds> retry_for;
+
   // A stop cancels the call. Solve then returns the last solution that progress carried, with
   // STOP_REASON_CANCELLED; set options.progress_solutions in the request to have one.
   std::stop_token stop;
@@ -54,6 +59,7 @@ class Client {
   absl::StatusOr<v1::CompleteResponse> Complete(const v1::CompleteRequest& request,
                                                 const CallOptions& options = {}) const;
 
+  // A request without a request_id gets a random one, which makes it safe to repeat.
   absl::StatusOr<v1::Job> CreateJob(const v1::CreateJobRequest& request,
                                     const CallOptions& options = {}) const;
   absl::StatusOr<v1::Job> GetJob(const std::string& id, const CallOptions& options = {}) const;
@@ -62,7 +68,7 @@ class Client {
                                                 const CallOptions& options = {}) const;
   absl::Status DeleteJob(const std::string& id, const CallOptions& options = {}) const;
 
-  // Waits for the job's end. Once attached, it outlasts a server that is away for up to a minute.
+  // Waits for the job's end. After a break it attaches again, and repeats no progress.
   absl::StatusOr<v1::Job> WatchJob(const std::string& id, const CallOptions& options = {},
                                    uint64_t after_sequence = 0) const;
 
@@ -83,6 +89,9 @@ class Client {
   template <typename Response, typename Method, typename Request>
   absl::StatusOr<Response> Unary(Method method, const Request& request,
                                  const CallOptions& options) const;
+  template <typename Response, typename Method, typename Request>
+  absl::StatusOr<Response> Retried(Method method, const Request& request,
+                                   const CallOptions& options) const;
   template <typename Response, typename Method, typename Request, typename Take>
   absl::Status Streamed(Method method, const Request& request, const CallOptions& options,
                         Take take) const;
