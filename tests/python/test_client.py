@@ -170,10 +170,11 @@ def test_a_frames_labels_say_what_its_numbers_are(client):
     result = client.solve(harmonium.tour(distances=frame.sort_index(), start="d"))
     assert (result.objective, result.labels[0]) == (truth, "d")
     places = pd.DataFrame({"lat": [50, 51, 52], "lon": [0, 20, 5]})
-    assert harmonium.tour(places=places.set_axis(["a", "b", "c"]), start="b").tour.start == 1
-    assert harmonium.tour(places=places[["lon", "lat"]]) == harmonium.tour(places=places)
     places.index = ["a", "b", "c"]
-    assert harmonium.tour(places=places[["lon", "lat"]]) == harmonium.tour(places=places)
+    plain = client.solve(harmonium.tour(places=places.to_numpy())).objective
+    for frame in (places, places[["lon", "lat"]], places.set_axis(["y", "x"], axis=1)):
+        result = client.solve(harmonium.tour(places=frame, start="b"))
+        assert (result.objective, result.labels[0]) == (pytest.approx(plain), "b")
 
 
 def test_every_kind_of_gap_in_a_row_is_filled(client):

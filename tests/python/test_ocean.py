@@ -32,3 +32,19 @@ def test_reads_are_the_lowest_states(vartype):
     assert list(found.record.energy) == pytest.approx(
         sorted(dimod.ExactSolver().sample(bqm).record.energy)[:5]
     )
+
+
+@pytest.mark.parametrize("vartype", ["SPIN", "BINARY"])
+def test_the_answer_is_never_worse_than_an_initial_state(vartype):
+    bqm = dimod.generators.gnp_random_bqm(600, 0.05, vartype, random_state=2)
+    sampler = HarmoniumSampler(ADDRESS)
+    good = sampler.sample(bqm, num_reads=None, work_limit=100, seed=1)
+    assert len(good) == 1
+    starts = [dict.fromkeys(reversed(bqm.variables), 1), dict(good.first.sample)]
+    found = sampler.sample(bqm, initial_states=starts, work_limit=1, seed=1)
+    assert found.first.energy <= good.first.energy
+
+
+def test_an_empty_model_has_one_sample():
+    found = HarmoniumSampler(ADDRESS).sample(dimod.BinaryQuadraticModel({}, {}, 1.5, "SPIN"))
+    assert (found.first.sample, found.first.energy) == ({}, 1.5)

@@ -4,8 +4,9 @@ from harmonium._async_client import AsyncClient, AsyncJob, AsyncRun
 from harmonium._client import Client, Job, Run
 from harmonium._constraints import Constraints, Variable
 from harmonium._errors import HarmoniumError
-from harmonium._problems import ising, max_cut, problem_file, qubo, tour
+from harmonium._problems import ising, max_cut, problem_file, qubo
 from harmonium._results import Result
+from harmonium._tours import tour
 
 __all__ = [
     "AsyncClient",

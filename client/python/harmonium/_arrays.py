@@ -1,5 +1,7 @@
 """Fills repeated fields from arrays through the wire format, which takes no Python loop."""
 
+from typing import Any
+
 import numpy as np
 from google.protobuf.message import Message
 from numpy.typing import ArrayLike, NDArray
@@ -20,8 +22,18 @@ def _append(message: Message, field: str, packed: bytes) -> None:
     message.MergeFromString(b"".join([*head, packed]))
 
 
-def add_numbers(message: Message, field: str, values: ArrayLike) -> None:
+def to_array(values: ArrayLike) -> NDArray[Any]:
+    """What is masked or missing becomes NaN, where NumPy would show whatever lies beneath."""
+    if isinstance(values, np.ma.MaskedArray) and np.ma.is_masked(values):
+        return np.where(values.mask, np.nan, values.data)
     array = np.asarray(values)
+    if array.dtype == object and hasattr(values, "isna"):
+        return np.where(values.isna(), np.nan, array)
+    return array
+
+
+def add_numbers(message: Message, field: str, values: ArrayLike) -> None:
+    array = to_array(values)
     if np.iscomplexobj(array):
         raise ValueError(f"{field}: the numbers must be real")
     doubles = array.astype("<f8", copy=False)

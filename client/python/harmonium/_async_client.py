@@ -75,11 +75,11 @@ class AsyncJob:
         return job
 
     async def delete(self) -> None:
-        await self.client._unary("DeleteJob", job_pb2.DeleteJobRequest(id=self.id))
+        await self.client._retried("DeleteJob", job_pb2.DeleteJobRequest(id=self.id))
 
     async def _events(self, timeout: float | None) -> AsyncIterator[job_pb2.WatchJobResponse]:
         request = job_pb2.WatchJobRequest(id=self.id)
-        patience = Patience(self.client._retry_seconds, timeout)
+        patience = Patience(self.client, timeout)
         while True:
             call = self.client._start("WatchJob", request, patience.timeout)
             try:
@@ -117,7 +117,8 @@ class AsyncClient(_calls.Connection):
     _channels = grpc.aio
 
     async def close(self) -> None:
-        await self._channel.close()
+        if channel := self._channel_to_close():
+            await channel.close()
 
     async def __aenter__(self) -> Self:
         return self
@@ -130,11 +131,13 @@ class AsyncClient(_calls.Connection):
             return await self._start(method, request, timeout)
 
     async def _retried(self, method: str, request: Any) -> Any:
-        patience = Patience(self._retry_seconds)
+        patience = Patience(self)
         while True:
             try:
                 return await self._unary(method, request)
             except HarmoniumError as error:
+                if patience.lost_only_its_answer(method, error):
+                    return None
                 await asyncio.sleep(patience.pause_after(error))
 
     def start(
@@ -220,13 +223,15 @@ class AsyncClient(_calls.Connection):
             call.cancel()
 
     async def model(self, name: str) -> model_pb2.Model:
-        model: model_pb2.Model = await self._unary("GetModel", model_pb2.GetModelRequest(name=name))
+        model: model_pb2.Model = await self._retried(
+            "GetModel", model_pb2.GetModelRequest(name=name)
+        )
         return model
 
     async def models(self) -> AsyncIterator[model_pb2.Model]:
         request = model_pb2.ListModelsRequest()
         while True:
-            page = await self._unary("ListModels", request)
+            page = await self._retried("ListModels", request)
             for each in page.models:
                 yield each
             request.page_token = page.next_page_token

@@ -3,10 +3,13 @@
 import ipaddress
 import os
 import random
+import re
+import threading
 import time
 import uuid
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import timedelta
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 
@@ -26,6 +29,9 @@ if TYPE_CHECKING:
     import pandas as pd
 
 Solvable = Problem | Constraints | FilePath
+
+_FIRST_PAUSE = 0.05
+_LONGEST_PAUSE = 0.5
 
 
 class Options(TypedDict, total=False):
@@ -50,12 +56,17 @@ class CompleteOptions(TypedDict, total=False):
     seed: int
     completion_count: int
     support_count: int
+    missing: Sequence[str]  # The cells that mean a gap, instead of the usual NA, null and so on.
 
 
 def _fields(options: Mapping[str, Any]) -> dict[str, Any]:
     times = ("time_limit", "stall_limit", "progress_interval")
     given = {name: value for name, value in options.items() if value is not None}
     return {name: timedelta(seconds=float(v)) if name in times else v for name, v in given.items()}
+
+
+def _markers(missing: Sequence[str]) -> Sequence[str]:
+    return [missing] if isinstance(missing, str) else missing
 
 
 def solve_fields(problem: Solvable, options: Options) -> dict[str, Any]:
@@ -100,11 +111,13 @@ def complete_request(
     model: "str | ModelSource",
     **options: Unpack[CompleteOptions],
 ) -> service_pb2.CompleteRequest:
-    request = service_pb2.CompleteRequest(options=_fields(options))
+    missing = _markers(options.pop("missing", ()))
+    request = service_pb2.CompleteRequest(options=_fields(options), missing_markers=missing)
     if isinstance(model, str):
         request.model_name = model
     else:
         request.model.CopyFrom(to_model(model))
+        request.model.missing_markers.extend(missing)
     if isinstance(rows, Mapping):
         request.given.update(to_given(rows))
     else:
@@ -116,7 +129,10 @@ def model_request(
     name: str, source: "str | ModelSource", **options: Unpack[CompleteOptions]
 ) -> model_pb2.CreateModelRequest:
     model = to_model(Path(source) if isinstance(source, str) else source)
-    return model_pb2.CreateModelRequest(name=name, model=model, options=_fields(options))
+    missing = _markers(options.pop("missing", ()))
+    request = model_pb2.CreateModelRequest(name=name, model=model, options=_fields(options))
+    request.model.missing_markers.extend(missing)
+    return request
 
 
 def result_of(job: job_pb2.Job) -> Result:
@@ -129,14 +145,15 @@ def result_of(job: job_pb2.Job) -> Result:
 class Patience:
     """Spaces the retries of a call that is safe to repeat."""
 
-    def __init__(self, seconds: float, timeout: float | None = None) -> None:
-        self._seconds = seconds
+    def __init__(self, connection: "Connection", timeout: float | None = None) -> None:
+        self._connection = connection
         self._deadline = None if timeout is None else time.monotonic() + timeout
+        self.repeated = False
         self.renew()
 
     def renew(self) -> None:
         self._give_up: float | None = None
-        self._pause = 0.05
+        self._pause = _FIRST_PAUSE
 
     @property
     def timeout(self) -> float | None:
@@ -144,11 +161,37 @@ class Patience:
 
     def pause_after(self, error: HarmoniumError) -> float:
         """How long to wait, or else it raises the error."""
-        self._give_up = self._give_up or time.monotonic() + self._seconds
-        if not error.retryable or time.monotonic() >= self._give_up:
+        self._give_up = self._give_up or time.monotonic() + self._connection._retry_seconds
+        if not error.retryable or self._connection._closed or time.monotonic() >= self._give_up:
             raise error
-        self._pause = min(2 * self._pause, 2)
+        # gRPC looks up a name that has failed to resolve ever more rarely, and a new channel at once.
+        if error.code == grpc.StatusCode.UNAVAILABLE and re.search("DNS|resolv", error.message):
+            self._connection._link = None
+        self.repeated = True
+        self._pause = min(2 * self._pause, _LONGEST_PAUSE)
         return self._pause * random.uniform(0.5, 1)
+
+    def lost_only_its_answer(self, method: str, error: HarmoniumError) -> bool:
+        """Whether the error shows that an earlier try did what was asked."""
+        return self.repeated and method == "DeleteJob" and error.code == grpc.StatusCode.NOT_FOUND
+
+
+class _Link:
+    """A channel, and the service's methods on it."""
+
+    def __init__(self, channel: Any) -> None:
+        self.channel = channel
+        self.methods = {}
+        service = service_pb2.DESCRIPTOR.services_by_name["SolverService"]
+        for method in service.methods:
+            make = channel.unary_stream if method.server_streaming else channel.unary_unary
+            self.methods[method.name] = make(
+                f"/{service.full_name}/{method.name}",
+                request_serializer=lambda request: request.SerializeToString(),
+                response_deserializer=message_factory.GetMessageClass(
+                    method.output_type
+                ).FromString,
+            )
 
 
 def _is_local(address: str) -> bool:
@@ -175,7 +218,8 @@ class Connection:
         retry_seconds: float = 60,
     ) -> None:
         """The token defaults to HARMONIUM_TOKEN. It goes without TLS only to loopback, unless that
-        is allowed. Calls about jobs outlast a server that is away or busy for `retry_seconds`."""
+        is allowed. Calls about jobs, and those that read models, outlast a server that is away or
+        busy for `retry_seconds`."""
         token = (token or os.environ.get("HARMONIUM_TOKEN", "")).strip()
         if not all("!" <= letter <= "~" for letter in token):
             raise ValueError("a token is one word of printable ASCII")
@@ -186,8 +230,11 @@ class Connection:
             ("grpc.keepalive_time_ms", 20_000),
             ("grpc.http2.max_pings_without_data", 0),
             ("grpc.lb_policy_name", "round_robin"),
+            # By default gRPC takes 30 s to look a name up again, and 20 s to give up on an address.
+            ("grpc.dns_min_time_between_resolutions_ms", 250),
+            ("grpc.min_reconnect_backoff_ms", 2000),
             ("grpc.initial_reconnect_backoff_ms", 200),
-            ("grpc.max_reconnect_backoff_ms", 2000),
+            ("grpc.max_reconnect_backoff_ms", 1000),
             ("grpc.enable_http_proxy", int(not _is_local(address))),
         ]
         pems = [path and Path(path).read_bytes() for path in (tls_ca, tls_key, tls_cert)]
@@ -195,26 +242,29 @@ class Connection:
             if bool(tls_key) != bool(tls_cert):
                 raise ValueError("tls_cert and tls_key go together")
             credentials = grpc.ssl_channel_credentials(*(pem or None for pem in pems))
-            self._channel = self._channels.secure_channel(address, credentials, options)
+            self._connect = partial(self._channels.secure_channel, address, credentials, options)
         elif token and not (allow_plain_token or _is_local(address)):
             raise ValueError(
                 "the token would cross the network unencrypted; use TLS, or allow_plain_token"
             )
         else:
-            self._channel = self._channels.insecure_channel(address, options)
-        self._methods = {}
-        service = service_pb2.DESCRIPTOR.services_by_name["SolverService"]
-        for method in service.methods:
-            make = (
-                self._channel.unary_stream if method.server_streaming else self._channel.unary_unary
-            )
-            self._methods[method.name] = make(
-                f"/{service.full_name}/{method.name}",
-                request_serializer=lambda request: request.SerializeToString(),
-                response_deserializer=message_factory.GetMessageClass(
-                    method.output_type
-                ).FromString,
-            )
+            self._connect = partial(self._channels.insecure_channel, address, options)
+        # Made by the first call, since an asyncio channel belongs to the loop that it is made in.
+        self._link: _Link | None = None
+        self._closed = False
+        self._linking = threading.Lock()
+
+    def _method(self, name: str) -> Any:
+        with self._linking:
+            if self._closed:
+                raise ValueError("the client is closed")
+            link = self._link = self._link or _Link(self._connect())
+        return link.methods[name]
 
     def _start(self, method: str, request: Any, timeout: float | None = None) -> Any:
-        return self._methods[method](request, timeout=timeout, metadata=self._metadata)
+        return self._method(method)(request, timeout=timeout, metadata=self._metadata)
+
+    def _channel_to_close(self) -> Any:
+        with self._linking:
+            self._closed = True
+            return self._link and self._link.channel

@@ -72,11 +72,11 @@ class Job:
         return job
 
     def delete(self) -> None:
-        self.client._unary("DeleteJob", job_pb2.DeleteJobRequest(id=self.id))
+        self.client._retried("DeleteJob", job_pb2.DeleteJobRequest(id=self.id))
 
     def _events(self, timeout: float | None) -> Iterator[job_pb2.WatchJobResponse]:
         request = job_pb2.WatchJobRequest(id=self.id)
-        patience = Patience(self.client._retry_seconds, timeout)
+        patience = Patience(self.client, timeout)
         while True:
             call = self.client._start("WatchJob", request, patience.timeout)
             try:
@@ -116,7 +116,8 @@ class Client(_calls.Connection):
     _channels = grpc
 
     def close(self) -> None:
-        self._channel.close()
+        if channel := self._channel_to_close():
+            channel.close()
 
     def __enter__(self) -> Self:
         return self
@@ -129,11 +130,13 @@ class Client(_calls.Connection):
             return self._start(method, request, timeout)
 
     def _retried(self, method: str, request: Any) -> Any:
-        patience = Patience(self._retry_seconds)
+        patience = Patience(self)
         while True:
             try:
                 return self._unary(method, request)
             except HarmoniumError as error:
+                if patience.lost_only_its_answer(method, error):
+                    return None
                 time.sleep(patience.pause_after(error))
 
     def start(
@@ -222,13 +225,13 @@ class Client(_calls.Connection):
             call.cancel()
 
     def model(self, name: str) -> model_pb2.Model:
-        model: model_pb2.Model = self._unary("GetModel", model_pb2.GetModelRequest(name=name))
+        model: model_pb2.Model = self._retried("GetModel", model_pb2.GetModelRequest(name=name))
         return model
 
     def models(self) -> Iterator[model_pb2.Model]:
         request = model_pb2.ListModelsRequest()
         while True:
-            page = self._unary("ListModels", request)
+            page = self._retried("ListModels", request)
             yield from page.models
             request.page_token = page.next_page_token
             if not request.page_token:

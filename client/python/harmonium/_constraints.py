@@ -6,7 +6,10 @@ import operator
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 from typing import Any, NamedTuple
+
+import numpy as np
 
 from harmonium.v1.constraints_pb2 import ConstraintProblem, PackedTerms
 
@@ -24,6 +27,21 @@ def _packed(terms: Iterable[_Term]) -> PackedTerms:
         packed.tests.append(term.test)
         packed.values.append(term.value)
     return packed
+
+
+# Fractions are folded as the decimals that were written. In floats, 1000000.3 - 1000000 is off
+# by far more than the rounding of 0.3, which is all that the server can allow for.
+def _plus(a: float, b: float) -> float:
+    return a + b if a == 0 or b == 0 or a % 1 == b % 1 == 0 else float(_decimal(a) + _decimal(b))
+
+
+def _times(a: float, b: float) -> float:
+    exact = a in (1, -1) or b in (1, -1) or a % 1 == b % 1 == 0
+    return a * b if exact else float(_decimal(a) * _decimal(b))
+
+
+def _decimal(number: float) -> Decimal:
+    return Decimal(repr(number))
 
 
 @dataclass
@@ -58,11 +76,11 @@ class Expression:
         while waiting:
             scale, part = waiting.pop()
             if isinstance(part, Expression):
-                waiting.extend((scale * weight, inner) for weight, inner in reversed(part._parts))
+                waiting.extend((_times(scale, by), inner) for by, inner in reversed(part._parts))
             elif isinstance(part, _Term):
-                weights[part] += scale
+                weights[part] = _plus(weights[part], scale)
             else:
-                constant += scale * float(part)
+                constant = _plus(constant, _times(scale, float(part)))
         return weights, constant
 
     def __add__(self, other: Expression | float) -> Expression:
@@ -215,8 +233,17 @@ class Constraints:
         return self._variable(name, listed, list={field: listed})
 
     def add(
-        self, condition: Test | Variable | Condition, *, weight: float | None = None, name: str = ""
+        self,
+        condition: Test | Variable | Condition | bool,
+        *,
+        weight: float | None = None,
+        name: str = "",
     ) -> None:
+        """A comparison with no variables in it, such as `sum([]) <= 1`, is a plain bool."""
+        if isinstance(condition, bool | np.bool_):
+            # A true one is kept, with no weight, so that the others keep their positions.
+            weight = 0 if condition else weight
+            condition = Condition([], {"linear": {"at_least": int(not condition)}})
         condition = _condition(condition)
         self.problem.constraints.add(
             name=name, weight=weight, packed=_packed(condition.terms), **condition.kind

@@ -4,6 +4,15 @@ from typing import cast
 
 import grpc
 
+# A server that stops cancels the calls that it has not begun, and a proxy that loses its server
+# resets their streams, which gRPC reports as INTERNAL or UNKNOWN.
+_PASSING = (
+    grpc.StatusCode.UNAVAILABLE,
+    grpc.StatusCode.CANCELLED,
+    grpc.StatusCode.INTERNAL,
+    grpc.StatusCode.UNKNOWN,
+)
+
 
 class HarmoniumError(Exception):
     """A refusal or a failure, with its gRPC status code."""
@@ -18,10 +27,9 @@ class HarmoniumError(Exception):
 
     @property
     def retryable(self) -> bool:
-        # gRPC resets streams when too many requests are arriving at once.
-        passing = "try again" in self.message or "RST_STREAM" in self.message
-        busy = self.code == grpc.StatusCode.RESOURCE_EXHAUSTED and passing
-        return busy or self.code == grpc.StatusCode.UNAVAILABLE
+        """Whether the same call may well succeed in a moment, if it is safe to repeat."""
+        busy = self.code == grpc.StatusCode.RESOURCE_EXHAUSTED and "try again" in self.message
+        return busy or self.code in _PASSING
 
 
 @contextmanager

@@ -47,9 +47,15 @@ class Result:
         """The broken constraints, hard ones first."""
         return list(self.message.solution.violations)
 
+    @property
+    def notes(self) -> list[str]:
+        """Whatever the server assumed, ignored or left out."""
+        return list(self.message.notes)
+
     def __getitem__(self, variable: Variable) -> int | str:
         value = self.message.solution.values[variable.index]
         return value if variable.values is None else variable.values[value]
 
     def __repr__(self) -> str:
-        return f"Result({self.status}, objective={self.objective}, stopped by {self.stop_reason})"
+        facts = f"{self.status}, objective={self.objective}, stopped by {self.stop_reason}"
+        return f"Result({facts}, notes={self.notes})" if self.notes else f"Result({facts})"
