@@ -1,4 +1,7 @@
-ARG BASE=debian:12-slim
+ARG BASE=debian:13-slim
+
+# ./run fetches GCC and CMake with it, since Debian's are too old.
+FROM mambaorg/micromamba:2 AS micromamba
 
 FROM ${BASE} AS build
 SHELL ["/bin/bash", "-o", "pipefail", "-c"]
@@ -9,14 +12,10 @@ RUN apt-get update \
     && sed -n 's/^build //p' packages.txt \
     | xargs apt-get install -y --no-install-recommends ca-certificates \
     && rm -rf /var/lib/apt/lists/*
+COPY --from=micromamba /bin/micromamba /usr/local/bin/
 COPY . .
-# The image holds the programs, the libraries that they load, glibc's converter for checking UTF-8,
-# and the authorities for a database's certificate.
 RUN ./run build \
-    && install -D -s -t /image/usr/bin build/bin/harmonium build/bin/harmoniumd \
-    && { ldd build/bin/harmonium build/bin/harmoniumd | grep -oP '\s\K/\S+'; \
-         ls /usr/lib/*/gconv/{gconv-modules,UTF-32.so} /etc/ssl/certs/ca-certificates.crt; } \
-    | sort -u | xargs cp --dereference --parents -t /image \
+    && deploy/stage-image /image \
     && echo 'harmonium:x:65532:65532::/data:/nonexistent' > /image/etc/passwd \
     && install -d -o 65532 -g 65532 /image/data
 

@@ -19,6 +19,7 @@ services:
     environment:
       # The proxy's port is published on loopback alone. Set HARMONIUM_TOKENS before you widen that.
       HARMONIUM_ALLOW_UNAUTHENTICATED: "true"
+      HARMONIUM_TRUST_PROXY: address
       HARMONIUM_STORE: postgresql://harmonium@postgres/harmonium?sslmode=disable
       PGPASSWORD: ${POSTGRES_PASSWORD:?choose a password for PostgreSQL}
     depends_on:
@@ -37,7 +38,7 @@ services:
     restart: unless-stopped
 
   proxy:
-    image: nginx:1.28-alpine
+    image: nginx:stable-alpine
     ports: ["127.0.0.1:50051:50051"]
     volumes: ["./nginx.conf:/etc/nginx/nginx.conf:ro"]
     depends_on:

@@ -12,7 +12,7 @@ services:
     stop_grace_period: 15s
     restart: unless-stopped
     environment:
-      # The port is published on loopback alone. Set HARMONIUM_TOKENS before you widen that.
+      # The port is published on loopback alone. For other hosts, start from compose-replicas.yaml.
       HARMONIUM_ALLOW_UNAUTHENTICATED: "true"
     ports: ["127.0.0.1:50051:50051"]
     volumes: ["data:/data"]

@@ -3,13 +3,14 @@ import json
 import os
 import re
 import subprocess
+import textwrap
 import time
 import urllib.parse
 
 import pytest
 
 import harmonium
-from support.programs import ROOT, Daemon, fetch, free_port, tool
+from support.programs import BIN, ROOT, Daemon, certificate, fetch, free_port, tool
 
 DEPLOY = ROOT / "deploy"
 TORUS = ROOT / "examples/torus.maxcut"
@@ -85,7 +86,7 @@ def test_every_query_of_the_rules_and_the_dashboard_returns_data(tmp_path):
 def test_the_proxy_carries_long_streams_and_large_requests(tmp_path):
     address = f"127.0.0.1:{free_port()}"
     seconds = float(os.environ.get("HARMONIUM_PROXY_SECONDS", "1"))
-    with Daemon(tmp_path / "store.db") as server:
+    with Daemon(tmp_path / "store.db", "--trust-proxy=address") as server:
         config = (DEPLOY / "nginx.conf").read_text().replace("harmonium:50051", server.address)
         folders = "".join(
             f"{kind}_temp_path {tmp_path}/{kind};"
@@ -101,6 +102,7 @@ def test_the_proxy_carries_long_streams_and_large_requests(tmp_path):
             assert client.submit(TORUS, work_limit=5).result().feasible
             silent = client.solve(TORUS, time_limit=seconds, progress_interval=seconds)
             assert silent.stop_reason == "time_limit"
+            assert server.next_log("solved")["caller"] == "ipv4:127.0.0.1"
             points = [[k % 499, k % 503] for k in range(200_000)]
             assert len(client.solve(harmonium.tour(points), work_limit=1).values) == len(points)
 
@@ -116,6 +118,71 @@ def test_compose_publishes_on_loopback_and_has_no_default_password(name):
     }
 
 
+def test_the_charts_proxy_ends_tls_and_callers_stay_apart_behind_it(tmp_path):
+    settings = "access.tlsSecret=t,access.clientCertificates=true,proxy.addresses={127.0.0.1}"
+    template = [
+        "helm",
+        "template",
+        DEPLOY / "helm/harmonium",
+        "--kube-version",
+        "1.30",
+        "--set",
+        settings,
+    ]
+    assert "--trust-proxy=certificate" in output(*template)
+    config = textwrap.dedent(
+        output(*template, "-s", "templates/proxy.yaml").split("nginx.conf: |\n")[1]
+    )
+    authority, stranger = certificate(tmp_path, "authority"), certificate(tmp_path, "stranger")
+    served = certificate(tmp_path, "server", authority)
+    address, plain = (f"127.0.0.1:{free_port()}" for _ in range(2))
+    flags = ["--trust-proxy=certificate", "--health-listen=127.0.0.1:0"]
+    with Daemon(tmp_path / "store.db", *flags) as server:
+        for old, new in {
+            "/tmp/": f"{tmp_path}/",
+            "127.0.0.1:50051": address,
+            "127.0.0.1:50052": plain,
+            "127.0.0.1:50061": server.address,
+            "127.0.0.1:50062": f"127.0.0.1:{server.started['health_port']}",
+            "/secrets/tls/tls.crt": served[0],
+            "/secrets/tls/tls.key": served[1],
+            "/secrets/tls/ca.crt": authority[0],
+        }.items():
+            config = config.replace(old, str(new))
+        (tmp_path / "nginx.conf").write_text(config)
+
+        def caller(name, signer=authority, **options):
+            cert, key = certificate(tmp_path, name, signer) if name else (None, None)
+            return harmonium.Client(
+                address, tls_ca=authority[0], tls_cert=cert, tls_key=key, **options
+            )
+
+        own = "daemon off; master_process off;"
+        with running("nginx", "-e", "stderr", "-c", tmp_path / "nginx.conf", "-g", own):
+            for name, known_as in (("planning", "planning"), ("server-3", "127.0.0.1")):
+                job = caller(name).submit(TORUS, work_limit=5)
+                assert job.result().feasible
+                job.client.solve(TORUS, work_limit=1)
+                assert server.next_log("solved")["caller"] == known_as
+            with pytest.raises(harmonium.HarmoniumError, match="no such job"):
+                caller("billing").job(job.id).get()
+            with pytest.raises(harmonium.HarmoniumError):
+                caller("planning", stranger, retry_seconds=0).solve(TORUS)
+            posing = caller(None)
+            pem = urllib.parse.quote((tmp_path / "server-3.pem").read_text())
+            posing._metadata = [("x-client-certificate", pem)]
+            with pytest.raises(harmonium.HarmoniumError, match="needs a client certificate"):
+                posing.job(job.id).get()
+            assert subprocess.check_output([BIN / "harmonium", "health", "--server", plain])
+
+
+def test_the_image_has_the_licence_of_each_library(tmp_path):
+    subprocess.run([DEPLOY / "stage-image", tmp_path], check=True)
+    packages = {path.parent.name for path in tmp_path.glob("usr/share/doc/*/copyright")}
+    assert {"libc6", "libpq5", "libsqlite3-0", "libcadical-dev"} <= packages
+    assert (tmp_path / "usr/share/common-licenses/Apache-2.0").exists()
+
+
 def test_the_chart_renders_and_refuses_what_is_unsafe():
     chart = DEPLOY / "helm/harmonium"
     template = ["helm", "template", "solver", chart, "--kube-version", "1.30", "--set"]
@@ -125,9 +192,12 @@ def test_the_chart_renders_and_refuses_what_is_unsafe():
     assert "access.tlsSecret" in run(*template, "access.tokensSecret=t").stderr
     assert "PersistentVolumeClaim" in output(*template, "access.tokensSecret=t,access.tlsSecret=s")
     full = "access.tlsSecret=t,access.clientCertificates=true,store.postgresSecret=p,"
-    full += "autoscaling.enabled=true,serviceMonitor.enabled=true,serviceMonitor.labels.a=b"
+    full += "autoscaling.enabled=true,serviceMonitor.enabled=true,serviceMonitor.labels.a=b,"
+    full += "store.postgresCaSecret=authority"
+    assert "PGSSLROOTCERT" in output(*template, full)
     output("helm", "lint", "--strict", chart, "--kube-version", "1.30", "--set", full)
     kinds = {
+        "ConfigMap",
         "Deployment",
         "Service",
         "ServiceMonitor",

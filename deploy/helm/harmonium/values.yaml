@@ -9,6 +9,8 @@ replicas: 1
 store:
   # A Secret whose key "url" is a postgresql:// URL. Without it, the store is SQLite on a volume.
   postgresSecret: ""
+  # A Secret whose key "ca.crt" is the authority of the database's certificate, if that is private.
+  postgresCaSecret: ""
   size: 10Gi
   storageClass: ""
 
@@ -22,6 +24,14 @@ access:
   allowUnauthenticated: false
   # Tokens without tlsSecret, where a mesh encrypts.
   allowPlainTokens: false
+
+# nginx faces the network in each pod, and ends TLS. The server listens on loopback behind it.
+proxy:
+  image: nginx:stable-alpine
+  addresses: ["0.0.0.0", "[::]"] # Leave out the second where the nodes have no IPv6 at all.
+  resources:
+    limits: { memory: 256Mi }
+    requests: { cpu: 100m, memory: 64Mi }
 
 # The server sizes its workers and its memory limits from these.
 resources:

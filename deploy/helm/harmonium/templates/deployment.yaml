@@ -26,6 +26,8 @@ spec:
   template:
     metadata:
       labels: {{- include "harmonium.labels" . | nindent 8 }}
+      annotations:
+        checksum/proxy: {{ include (print .Template.BasePath "/proxy.yaml") . | sha256sum }}
     spec:
       automountServiceAccountToken: false
       # Their variables would be named HARMONIUM_..., like the server's own.
@@ -36,6 +38,7 @@ spec:
       tolerations: {{ toJson .Values.tolerations }}
       securityContext:
         runAsNonRoot: true
+        runAsUser: 65532
         fsGroup: 65532
         fsGroupChangePolicy: OnRootMismatch
         seccompProfile: { type: RuntimeDefault }
@@ -44,21 +47,11 @@ spec:
           image: "{{ .Values.image.repository }}:{{ .Values.image.tag | default .Chart.AppVersion }}"
           args:
             - --grace={{ .Values.graceSeconds }}s
+            - --listen=127.0.0.1:50061
+            - --health-listen=127.0.0.1:50062
+            - --trust-proxy={{ if $access.clientCertificates }}certificate{{ else }}address{{ end }}
             {{- if $access.tokensSecret }}
             - --tokens=/secrets/tokens/tokens
-            {{- end }}
-            {{- if $access.tlsSecret }}
-            - --tls-cert=/secrets/tls/tls.crt
-            - --tls-key=/secrets/tls/tls.key
-            {{- end }}
-            {{- if $access.clientCertificates }}
-            - --tls-client-ca=/secrets/tls/ca.crt
-            {{- end }}
-            {{- if $access.allowUnauthenticated }}
-            - --allow-unauthenticated
-            {{- end }}
-            {{- if $access.allowPlainTokens }}
-            - --allow-plain-tokens
             {{- end }}
             {{- range .Values.args }}
             - {{ quote . }}
@@ -68,15 +61,16 @@ spec:
             - name: HARMONIUM_STORE
               valueFrom:
                 secretKeyRef: { name: {{ quote $postgres }}, key: url }
+            {{- if .Values.store.postgresCaSecret }}
+            - { name: PGSSLROOTCERT, value: /secrets/postgres/ca.crt }
+            {{- end }}
           {{- end }}
           ports:
-            - { name: grpc, containerPort: 50051 }
-            - { name: health, containerPort: 50052 }
             - { name: metrics, containerPort: 9464 }
           readinessProbe: { grpc: { port: 50052 }, periodSeconds: 3, timeoutSeconds: 3 }
           livenessProbe: { grpc: { port: 50052 }, timeoutSeconds: 5, failureThreshold: 6 }
           resources: {{ toJson .Values.resources }}
-          securityContext:
+          securityContext: &confined
             allowPrivilegeEscalation: false
             readOnlyRootFilesystem: true
             capabilities: { drop: [ALL] }
@@ -85,10 +79,36 @@ spec:
             {{- if $access.tokensSecret }}
             - { name: tokens, mountPath: /secrets/tokens, readOnly: true }
             {{- end }}
+            {{- if .Values.store.postgresCaSecret }}
+            - { name: postgres, mountPath: /secrets/postgres, readOnly: true }
+            {{- end }}
+        - name: proxy
+          image: {{ quote .Values.proxy.image }}
+          # nginx reads its certificates only when it is told to, and keeps the old ones if the new are bad.
+          command:
+            - sh
+            - -c
+            - |
+              sum() { cat /secrets/tls/* 2>/dev/null | cksum; }
+              (old=$(sum); while sleep 10; do new=$(sum); [ "$new" = "$old" ] || kill -HUP $$; old=$new; done) &
+              exec nginx -e stderr -c /config/nginx.conf -g 'daemon off;'
+          ports:
+            - { name: grpc, containerPort: 50051 }
+            - { name: health, containerPort: 50052 }
+          resources: {{ toJson .Values.proxy.resources }}
+          securityContext: *confined
+          volumeMounts:
+            - { name: config, mountPath: /config, readOnly: true }
+            - { name: scratch, mountPath: /tmp }
             {{- if $access.tlsSecret }}
             - { name: tls, mountPath: /secrets/tls, readOnly: true }
             {{- end }}
       volumes:
+        - { name: config, configMap: { name: {{ include "harmonium.name" . }} } }
+        - { name: scratch, emptyDir: {} }
+        {{- if .Values.store.postgresCaSecret }}
+        - { name: postgres, secret: { secretName: {{ quote .Values.store.postgresCaSecret }} } }
+        {{- end }}
         - name: data
           {{- if $postgres }}
           emptyDir: {}
