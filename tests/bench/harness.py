@@ -67,7 +67,7 @@ class Server(Daemon):
         self.stream = self.method("Solve")
 
     def method(self, name: str) -> Any:
-        return self.client._methods[name]
+        return self.client._method(name)
 
     def request(self, problem: Any, seconds: float | None = None, **options: Any) -> Any:
         if seconds is not None:

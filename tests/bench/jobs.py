@@ -7,6 +7,8 @@ import time
 from functools import partial
 from typing import Any
 
+import grpc
+
 import harmonium
 from bench.harness import Server, data_folder, milliseconds, table, timed
 from harmonium.v1.job_pb2 import CreateJobRequest, WatchJobRequest
@@ -22,7 +24,7 @@ async def submissions(address: str) -> float:
 
         async def submit() -> None:
             for _ in range(150):
-                await client._methods["CreateJob"](request)
+                await client._method("CreateJob")(request)
 
         start = time.perf_counter()
         await asyncio.gather(*(submit() for _ in range(64)))
@@ -46,7 +48,7 @@ async def watched(server: Server) -> tuple[float, float]:
             async for _ in call:
                 pass
 
-        calls = [client._methods["WatchJob"](WatchJobRequest(id=job.id)) for _ in range(1000)]
+        calls = [client._method("WatchJob")(WatchJobRequest(id=job.id)) for _ in range(1000)]
         readers = [asyncio.create_task(read(call)) for call in calls[100:]]
         await asyncio.sleep(1)
         assert server.metrics()["harmonium_watchers"] == 1000
@@ -81,7 +83,9 @@ def measure(server: Server) -> str:
         partial(server.method("Complete"), CompleteRequest(model_name="mushroom", given=row))
         for row in rows
     ]
-    health = partial(server.client._channel.unary_unary("/grpc.health.v1.Health/Check"), b"")
+    health = partial(
+        grpc.insecure_channel(server.address).unary_unary("/grpc.health.v1.Health/Check"), b""
+    )
     pairs = [(timed(ask)[1], timed(health)[1]) for ask in asks * 2]
     one, empty = (statistics.median(side) for side in zip(*pairs, strict=True))
     busy = [server.client.submit(TORUS, time_limit=60) for _ in range(2)]

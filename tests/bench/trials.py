@@ -15,6 +15,7 @@ import numpy as np
 import scipy.sparse
 
 import harmonium
+from bench import strains
 from bench.harness import Server, table
 from support.programs import ROOT, Daemon, Postgres, free_port
 
@@ -134,4 +135,4 @@ def measure(_: Server) -> str:
                 asyncio.run(overload(server)),
             ]
         )
-    return table(["Trial", "Outcome"], rows)
+    return table(["Trial", "Outcome"], [*rows, *strains.rows()])
