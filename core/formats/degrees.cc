@@ -41,7 +41,8 @@ std::optional<Degrees> Degrees::Read(std::string_view cell) {
     hemisphere = absl::ascii_toupper(last ? cell.back() : cell.front());
     cell = cell.substr(last ? 0 : 1, cell.size() - 1);
   }
-  std::string text = absl::StrReplaceAll(std::string(cell), {{",", "."}, {"−", "-"}});
+  std::string text = absl::StrReplaceAll(
+      std::string(cell), {{",", "."}, {"−", "-"}, {"\u00a0", " "}, {"\u202f", " "}});
   const int marks = absl::StrReplaceAll({{"°", " "},
                                          {"º", " "},
                                          {"′", " "},

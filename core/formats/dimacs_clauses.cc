@@ -88,8 +88,11 @@ class ClauseReader {
     ASSIGN_OR_RETURN(const double weight, ReadWeight());
     tests_.clear();
     for (;;) {
-      if (!lines_.SeekWord()) {
-        if (tests_.empty()) return lines_.Error("the file ends inside a clause");
+      // Over several lines, it is more likely many clauses that have all lost their zeros.
+      const bool on_one_line = lines_.line() == line && !tests_.empty();
+      if (!lines_.SeekWord() || lines_.AtMark('%')) {
+        if (!on_one_line)
+          return lines_.Error("the file ends inside a clause; each must end with 0");
         checkpoint_.Note("the last clause has no closing 0, and is taken to end with the file");
         break;
       }

@@ -1,6 +1,7 @@
 #include "core/formats/examples.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <numeric>
 #include <set>
@@ -35,10 +36,17 @@ bool IsCaseCode(std::string_view text) {
                              }) != text.end();
 }
 
-// As a country or a sales region is written. In such company NA is Namibia or North America.
-bool IsRegionCode(std::string_view text) {
-  return text.size() >= 2 && text.size() <= 5 && std::ranges::all_of(text, absl::ascii_isupper) &&
-         text != "YES" && text != "TRUE";
+// In the company of these, NA is North America.
+bool IsRegion(std::string_view text) {
+  static constexpr auto kRegions =
+      std::to_array<std::string_view>({"EU", "EMEA", "APAC", "LATAM", "ANZ", "MEA"});
+  return std::ranges::contains(kRegions, text);
+}
+
+// And among enough of these, it is Namibia.
+constexpr int kFewestCountryCodes = 4;
+bool IsCountryCode(std::string_view text) {
+  return text.size() == 2 && std::ranges::all_of(text, absl::ascii_isupper);
 }
 
 bool IsPackedDate(std::string_view text) {
@@ -149,10 +157,11 @@ class Column {
 
   void DropMarkers(Checkpoint& checkpoint) {
     const auto is_marker = [&](const Cell& cell) { return records_.LooksLikeGap(cell.text); };
-    const bool among_regions = std::ranges::count_if(cells_, IsRegionCode, &Cell::text) > 2 &&
-                               std::ranges::all_of(cells_, [&](const Cell& c) {
-                                 return is_marker(c) || IsRegionCode(c.text);
-                               });
+    const bool among_regions =
+        std::ranges::any_of(cells_, IsRegion, &Cell::text) ||
+        (std::ranges::count_if(cells_, IsCountryCode, &Cell::text) >= kFewestCountryCodes &&
+         std::ranges::all_of(cells_,
+                             [&](const Cell& c) { return is_marker(c) || IsCountryCode(c.text); }));
     if (among_regions && records_.markers.empty() &&
         std::ranges::contains(cells_, "NA", &Cell::text)) {
       checkpoint.Note("in the examples' column ", Quoted(feature.name),
@@ -160,7 +169,7 @@ class Column {
                       "like the others; if it means a gap, name it as a missing marker");
     }
     Drop([&](const Cell& cell) { return is_marker(cell) && !(among_regions && cell.text == "NA"); },
-         "", checkpoint);
+         ", since no missing markers are named", checkpoint);
   }
 
   absl::Status DropStrayTexts(Checkpoint& checkpoint) {

@@ -35,6 +35,7 @@ class Lines {
     return at_ == end_ || EndsContent(*at_);
   }
 
+  bool AtMark(char mark) { return !AtLineEnd() && *at_ == mark; }
   bool AtLetter() { return !AtLineEnd() && (*at_ | ' ') >= 'a' && (*at_ | ' ') <= 'z'; }
 
   std::string_view Word();  // Empty at the end of the line.

@@ -6,7 +6,6 @@
 #include <cmath>
 #include <optional>
 #include <ranges>
-#include <span>
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/ascii.h"
@@ -17,6 +16,7 @@
 #include "core/formats/cell_numbers.h"
 #include "core/formats/gap_markers.h"
 #include "core/formats/lines.h"
+#include "core/formats/numbered_stops.h"
 #include "core/formats/table.h"
 #include "core/formats/totals.h"
 #include "core/formats/tour_files.h"
@@ -68,8 +68,8 @@ std::optional<double> NoDistance(std::string_view cell) {
   static constexpr auto kInfinite =
       std::to_array<std::string_view>({"inf", "+inf", "infinity", "∞"});
   if (!cell.empty() && absl::ascii_isdigit(cell.front())) return std::nullopt;
-  if (cell.find_first_not_of('-') == std::string_view::npos || cell == "None" ||
-      IsUsualGapMarker(cell))
+  if (cell.find_first_not_of('-') == std::string_view::npos || cell == "None" || cell == "–" ||
+      cell == "—" || IsUsualGapMarker(cell))
     return std::nan("");
   if (std::ranges::contains(kInfinite, absl::AsciiStrToLower(std::string(cell)))) return kInfinity;
   return std::nullopt;
@@ -118,7 +118,7 @@ std::optional<Frame> FindNamedFrame(const Table& table, size_t header) {
 size_t CountTitleRows(const Table& table, size_t width) {
   const auto is_title = [&](size_t row) {
     const bool spare = table.rows() - row > width && table.width(row) < width;
-    return IsText(table.cell(row, 0)) &&
+    return IsText(table.cell(row, 0)) && table.cell(row, 1) != "0" &&
            (spare || table.width(row) < std::max<size_t>(2, width / 2));
   };
   size_t count = 0;
@@ -137,7 +137,8 @@ absl::StatusOr<Frame> FindFrame(const Table& table) {
   Frame frame{.top = first};
   if (rows == width + 1) {
     frame.has_header = true;
-  } else if (rows + 1 == width && is_text(first, 0) && !is_text(first, width - 1)) {
+  } else if (rows + 1 == width && (is_text(first, 0) || is_text(table.rows() - 1, 0)) &&
+             !is_text(first, width - 1)) {
     frame.names = 0;
   } else if (rows == width) {
     // Stops may be named by numbers. Then the first row repeats the first column, as it does in a
@@ -189,38 +190,6 @@ absl::StatusOr<std::vector<size_t>> MatchColumns(const Table& table, const Frame
     columns.push_back(column);
   }
   return columns;
-}
-
-// A table with numbers for names and 0 in its corner reads as a symmetric matrix of one stop more.
-// Names give themselves away by counting up, or by being no plausible distances to one place.
-bool FirstRowMayBeNames(const tour::Distances& distances) {
-  constexpr size_t kFewestCounted = 4;
-  constexpr size_t kFewestImplausible = 3;
-  constexpr double kGrossDetour = 2;
-  if (distances.size <= kFewestImplausible) return false;
-  const size_t count = distances.size - 1;
-  const std::span first(&distances.matrix[1], count);
-  bool counts_up = count >= kFewestCounted;
-  for (size_t k = 0; k < count; ++k) {
-    if (first[k] != distances.Between(k + 1, 0) || first[k] != std::floor(first[k])) return false;
-    if (std::isinf(first[k]) || std::ranges::contains(first.first(k), first[k])) return false;
-    counts_up = counts_up && first[k] == first[0] + k;
-  }
-  bool on_a_line = true;
-  double implausible = 0;
-  for (size_t a = 0; a < count; ++a) {
-    for (size_t b = 0; b < a; ++b) {
-      const double between = distances.Between(a + 1, b + 1);
-      const double apart = std::abs(first[a] - first[b]);
-      on_a_line = on_a_line && between == apart;
-      if (std::isfinite(between) &&
-          (apart > kGrossDetour * between || between > kGrossDetour * (first[a] + first[b])))
-        ++implausible;
-    }
-  }
-  // Names are mostly in order, which distances are only by chance.
-  const double share_needed = std::ranges::is_sorted(first) ? 0.5 : 0.9;
-  return (counts_up && !on_a_line) || implausible > share_needed * count * (count - 1) / 2;
 }
 
 // Blanks mean something, so these make sure that they were meant: a row that is cut short may be
@@ -291,12 +260,17 @@ absl::StatusOr<tour::Spec> ReadMatrix(std::string_view text, Checkpoint& checkpo
       spec.distances.matrix.push_back(*number);
     }
   }
-  if (spec.names.empty() && LooksNumeric(table.cell(frame.top, 0)) &&
-      FirstRowMayBeNames(spec.distances)) {
+  const bool has_bare_corner = spec.names.empty() && LooksNumeric(table.cell(frame.top, 0));
+  const Likelihood names = has_bare_corner ? FirstRowIsNames(spec.distances) : Likelihood::kNo;
+  if (names == Likelihood::kLikely) {
     return table.Error(frame.top,
                        "the first row and column may be names or distances; if they are "
                        "names, leave the corner blank, and if not, put a row of names above them");
   }
+  if (names == Likelihood::kPerhaps)
+    checkpoint.Note(
+        "the first row and column are taken for distances; if they are names, leave the corner "
+        "blank");
   return spec;
 }
 

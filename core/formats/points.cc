@@ -3,14 +3,15 @@
 #include <algorithm>
 #include <cmath>
 #include <optional>
-#include <ranges>
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/ascii.h"
+#include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "core/base/text.h"
 #include "core/formats/cell_numbers.h"
 #include "core/formats/degrees.h"
+#include "core/formats/lines.h"
 #include "core/formats/table.h"
 #include "core/formats/totals.h"
 #include "core/formats/tour_files.h"
@@ -30,6 +31,18 @@ std::vector<std::string> Words(std::string_view title) {
   return words;
 }
 
+// A coordinate's title may also run its words together, as in pickupLon, lat1 or xcoord.
+std::vector<std::string> AxisWords(std::string_view title) {
+  std::string parted;
+  for (char before = ' '; const char letter : title) {
+    const bool word_starts =
+        absl::ascii_isdigit(letter) || (absl::ascii_isupper(letter) && absl::ascii_islower(before));
+    if (word_starts && absl::ascii_isalpha(before)) parted += ' ';
+    parted += before = letter;
+  }
+  return Words(absl::StrReplaceAll(absl::AsciiStrToLower(parted), {{"coord", " coord"}}));
+}
+
 struct Header {
   size_t row = 0;
   bool globe = false;
@@ -38,11 +51,12 @@ struct Header {
 };
 
 // The columns with one of the titles; failing that, those with one of them as a word.
-std::vector<size_t> Columns(const Table& table, size_t row, Titles titles) {
+std::vector<size_t> Columns(const Table& table, size_t row, Titles titles,
+                            decltype(&Words) split = AxisWords) {
   std::vector<size_t> exact;
   std::vector<size_t> partial;
   for (size_t column = 0; column < table.width(row); ++column) {
-    const std::vector<std::string> words = Words(table.cell(row, column));
+    const std::vector<std::string> words = split(table.cell(row, column));
     if (std::ranges::find_first_of(words, titles) != words.end())
       (words.size() == 1 ? exact : partial).push_back(column);
   }
@@ -52,7 +66,7 @@ std::vector<size_t> Columns(const Table& table, size_t row, Titles titles) {
 void FindNameColumns(const Table& table, Header& header) {
   for (const char* title :
        {"name", "label", "stop", "city", "place", "location", "customer", "address", "id"}) {
-    for (const size_t column : Columns(table, header.row, {title})) {
+    for (const size_t column : Columns(table, header.row, {title}, Words)) {
       if (!std::ranges::contains(header.axes, column)) header.names.push_back(column);
     }
   }
@@ -64,7 +78,7 @@ absl::StatusOr<std::optional<Header>> HeaderAt(const Table& table, size_t row) {
                       Columns(table, row, {"longitude", "lon", "lng", "long"})};
   Axes plane = {Columns(table, row, {"x", "easting"}), Columns(table, row, {"y", "northing"}),
                 Columns(table, row, {"z"})};
-  const auto words = [&](size_t column) { return Words(table.cell(row, column)); };
+  const auto words = [&](size_t column) { return AxisWords(table.cell(row, column)); };
   // 2 for a pair with exact titles, 1 for a pair with further words, and 0 for none.
   const auto fit = [&](const Axes& axes) {
     if (axes[0].empty() || axes[1].empty() || axes[0] == axes[1]) return 0;
@@ -93,14 +107,23 @@ absl::StatusOr<std::optional<Header>> HeaderAt(const Table& table, size_t row) {
 
 bool IsCoordinate(std::string_view cell) { return LooksNumeric(cell) || Degrees::Read(cell); }
 
-// A matrix of stops named x and y has those names down its side too.
+// A matrix of stops named x and y is a square with zeros on its diagonal, and nowhere else. Three
+// points in space can be that too, so there the names must also run down its side.
 bool IsMatrix(const Table& table, const Header& header) {
-  if (header.globe || table.rows() - header.row != table.width(header.row)) return false;
-  return std::ranges::all_of(header.axes, [&](size_t column) {
-    return std::ranges::any_of(std::views::iota(header.row + 1, table.rows()), [&](size_t row) {
-      return table.cell(row, 0) == table.cell(header.row, column);
-    });
-  });
+  const size_t size = table.rows() - header.row - 1;
+  const size_t width = table.width(header.row);
+  if (header.globe || size < 2 || (width != size && width != size + 1)) return false;
+  const size_t side = width - size;
+  bool named_alike = side == 1;
+  bool hollow = size > 3;
+  for (size_t i = 0; i < size; ++i) {
+    const size_t row = header.row + 1 + i;
+    named_alike =
+        named_alike && Words(table.cell(row, 0)) == Words(table.cell(header.row, side + i));
+    for (size_t j = 0; j < size; ++j)
+      hollow = hollow && (ParseNumber(table.cell(row, side + j)).value_or(0) == 0) == (i == j);
+  }
+  return named_alike || hollow;
 }
 
 struct PointsTable {
@@ -261,6 +284,8 @@ absl::StatusOr<tour::Spec> ReadStops(const Table& table, const Header& header,
                                      Checkpoint& checkpoint) {
   const size_t last = table.rows() - 1;
   if (last == header.row) return table.Error(last, "there are no stops under the header");
+  if (IsMatrix(table, header))
+    return table.Error(header.row, "this looks like a table of distances; use the format matrix");
   // It would pass for a distant stop.
   if (CountTotalsRows(table, header.row + 1) > 0)
     return table.Error(last, "looks like a row of totals, not a stop; remove it");
@@ -289,13 +314,7 @@ absl::StatusOr<tour::Spec> ReadStops(const Table& table, const Header& header,
 
 absl::StatusOr<tour::Spec> ReadPoints(std::string_view text, Checkpoint& checkpoint) {
   ASSIGN_OR_RETURN(const PointsTable found, FindPoints(text, checkpoint));
-  const auto& [table, header] = found;
-  if (IsMatrix(table, header)) {
-    return table.Error(header.row,
-                       "the rows have the same names as the columns; for a table of "
-                       "distances, use the format matrix");
-  }
-  return ReadStops(table, header, checkpoint);
+  return ReadStops(found.table, found.header, checkpoint);
 }
 
 absl::StatusOr<tour::Spec> ReadPointColumns(const Table& table, bool places,

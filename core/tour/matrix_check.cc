@@ -8,53 +8,67 @@
 namespace harmonium::tour {
 namespace {
 
-// The entries on one side of the diagonal.
-class Triangle {
- public:
-  Triangle(Distances& distances, bool upper) : distances_(distances), upper_(upper) {}
-
-  const char* name() const { return upper_ ? "upper" : "lower"; }
-  Triangle Other() const { return {distances_, !upper_}; }
-
-  // For column < row, whichever side it is.
-  double& At(size_t row, size_t column) const {
-    return distances_
-        .matrix[upper_ ? column * distances_.size + row : row * distances_.size + column];
-  }
-
-  template <typename Test>
-  bool All(Test test) const {
-    for (size_t row = 1; row < distances_.size; ++row) {
-      for (size_t column = 0; column < row; ++column) {
-        if (!test(At(row, column))) return false;
-      }
+// If the entries that pass the test fit in one triangle, for some order of the stops, returns the
+// share of that triangle which they fill. Else 0. That order is a topological one, by Kahn's
+// method.
+template <typename IsGiven>
+absl::StatusOr<double> ShareOfOneTriangle(const Distances& distances, IsGiven is_given,
+                                          Checkpoint& checkpoint) {
+  const size_t size = distances.size;
+  const auto given = [&](size_t i, size_t j) {
+    return i != j && is_given(distances.matrix[i * size + j]);
+  };
+  std::vector<uint32_t> arrivals(size);
+  double count = 0;
+  for (size_t i = 0; i < size; ++i) {
+    RETURN_IF_ERROR(checkpoint.Pass(4.0 * size));
+    for (size_t j = 0; j < size; ++j) {
+      if (!given(i, j)) continue;
+      if (given(j, i)) return 0;
+      ++arrivals[j];
+      ++count;
     }
-    return true;
   }
-
- private:
-  Distances& distances_;
-  bool upper_;
-};
+  std::vector<size_t> order;
+  for (size_t j = 0; j < size; ++j) {
+    if (arrivals[j] == 0) order.push_back(j);
+  }
+  for (size_t k = 0; k < order.size(); ++k) {
+    RETURN_IF_ERROR(checkpoint.Pass(2.0 * size));
+    for (size_t j = 0; j < size; ++j) {
+      if (given(order[k], j) && --arrivals[j] == 0) order.push_back(j);
+    }
+  }
+  return order.size() < size || count == 0 ? 0 : count / (size * (size - 1.0) / 2);
+}
 
 // Road atlases and spreadsheets give each distance once, and leave the other half blank or zero.
-absl::Status SettleTriangle(const Triangle& triangle, size_t size, Checkpoint& checkpoint) {
-  const auto is_blank = [](double entry) { return std::isnan(entry); };
-  const auto is_zero = [](double entry) { return entry == 0; };
-  const Triangle other = triangle.Other();
-  if (size > 2 && triangle.All(is_zero) && !other.All(is_zero) && !other.All(is_blank)) {
+absl::Status SettleHalfMatrix(Spec& spec, Checkpoint& checkpoint) {
+  constexpr double kMostlyFull = 0.5;
+  Distances& distances = spec.distances;
+  const size_t size = distances.size;
+  ASSIGN_OR_RETURN(const double nonzero,
+                   ShareOfOneTriangle(distances, [](double d) { return d != 0; }, checkpoint));
+  if (size > 2 && nonzero > kMostlyFull) {
     return Invalid(
-        "matrix.distances: the ", triangle.name(),
-        " triangle is all zeros; if the distances are the same both ways, leave it blank "
-        "(NaN), and if those legs really are free, set matrix.directed or use TSPLIB's ATSP");
+        "matrix.distances: one triangle is all zeros; if the distances are the same both ways, "
+        "leave "
+        "it blank (NaN), and if those legs really are free, send the matrix as JSON with "
+        "\"directed\": true");
   }
-  if (!triangle.All(is_blank) || other.All(is_blank)) return absl::OkStatus();
-  checkpoint.Note("the matrix's ", triangle.name(),
-                  " triangle is blank, so the distances are taken to be the same both ways");
-  for (size_t row = 1; row < size; ++row) {
-    RETURN_IF_ERROR(checkpoint.Pass(4.0 * row));
-    for (size_t column = 0; column < row; ++column)
-      triangle.At(row, column) = other.At(row, column);
+  ASSIGN_OR_RETURN(
+      const double filled,
+      ShareOfOneTriangle(distances, [](double d) { return !std::isnan(d); }, checkpoint));
+  // A few one-way legs can make a path, but those of one triangle never make a round trip.
+  if (filled <= (spec.open || spec.end ? kMostlyFull : 0)) return absl::OkStatus();
+  checkpoint.Note(
+      "one triangle of the matrix is blank, so the distances are taken to be the same both ways");
+  for (size_t i = 0; i < size; ++i) {
+    RETURN_IF_ERROR(checkpoint.Pass(4.0 * size));
+    for (size_t j = 0; j < size; ++j) {
+      if (double& entry = distances.matrix[i * size + j]; std::isnan(entry))
+        entry = distances.matrix[j * size + i];
+    }
   }
   return absl::OkStatus();
 }
@@ -65,9 +79,7 @@ absl::StatusOr<size_t> SettleMatrix(Spec& spec, Checkpoint& checkpoint) {
   if (spec.distances.metric != Metric::kMatrix) return 0;
   std::vector<double>& matrix = spec.distances.matrix;
   const size_t size = spec.distances.size;
-  for (const bool upper : {true, false}) {
-    if (!spec.directed) RETURN_IF_ERROR(SettleTriangle({spec.distances, upper}, size, checkpoint));
-  }
+  if (!spec.directed) RETURN_IF_ERROR(SettleHalfMatrix(spec, checkpoint));
   ExactSum longest_tour;
   size_t unusable = 0;
   for (size_t i = 0; i < size; ++i) {

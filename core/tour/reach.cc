@@ -11,7 +11,7 @@ namespace {
 constexpr Ticks kTicksPerLeg = 10;
 
 std::string Describe(const Spec& spec, uint32_t stop) {
-  return spec.names.empty() ? absl::StrCat("the stop at position ", stop, " (from 0)")
+  return spec.names.empty() ? absl::StrCat("stop ", stop + 1, " (counting from 1)")
                             : Quoted(spec.names[stop]);
 }
 
@@ -59,6 +59,12 @@ absl::StatusOr<bool> NoteDeadEnd(const TourModel& model, Checkpoint& checkpoint)
 absl::StatusOr<bool> NoteStopCutOff(const TourModel& model, Checkpoint& checkpoint) {
   if (!model.has_forbidden()) return false;
   const Spec& spec = model.spec();
+  for (const auto& [from, to] : spec.required) {
+    if (!model.Forbids(from, to)) continue;
+    checkpoint.Note("there is no route, because the leg from ", Describe(spec, from), " to ",
+                    Describe(spec, to), " is required but can't be used");
+    return true;
+  }
   for (const bool outward : {true, false}) {
     // All stops follow the start and precede the end. Without one, they need only hang together.
     const std::optional<uint32_t> anchor = !spec.open ? spec.start.value_or(0)

@@ -24,7 +24,9 @@ def file(format, text):
     [
         ["stop_lon", "stop_lat"],
         ["Latitude", "Longitude"],
+        ["LonDeg", "LatDeg"],
         ["id", "x", "y"],
+        ["id", "xcoord", "ycoord"],
         ["x", "y", "demand"],
         ["y", "z", "x"],
     ],
@@ -64,6 +66,7 @@ def test_a_missing_distance_is_a_leg_that_cannot_be_used(client):
     with_nan = np.where(closed, np.nan, SQUARE)
     for distances in (
         np.ma.array(SQUARE, mask=closed),
+        list(np.ma.array(SQUARE, mask=closed)),
         np.where(closed, np.inf, SQUARE),
         pd.DataFrame(with_nan).astype("Float64"),
         np.where(closed, None, SQUARE).tolist(),
@@ -104,6 +107,8 @@ def test_fractions_neither_break_nor_forgive_a_rule(client):
     amount, fee = model.integer("amount", 7 * 10**8, 7 * 10**8), model.integer("fee", 0, 10**9)
     model.add(0.035 * amount - fee == 0)
     model.add(0.1 * (amount - 7 * 10**8 + 3) + 1e6 >= 1_000_000.3)
+    model.add((1 / 3) * (3e6 * amount) >= 1e6 * amount)
+    model.add((0.1 + 0.2) * amount <= 0.3 * amount)
     grams, shut = model.integer("grams", 0, 10**9), model.integer("shut", 0, 0)
     model.add(2e-6 * grams - 1e6 * shut <= 0)
     model.maximize(grams)
@@ -230,7 +235,7 @@ def test_the_usual_markers_are_gaps_unless_they_are_codes(client):
         filled = client.complete(query, examples)
     assert (list(filled.smoker), list(filled.region)) == (["yes", "no"], ["NA", "EU"])
     with warnings.catch_warnings(action="error"):
-        assert list(client.complete(query, examples, missing=[""]).smoker) == ["NA", "NA"]
+        assert list(client.complete(query, examples, missing=[]).smoker) == ["NA", "NA"]
 
 
 @pytest.mark.parametrize("stray", ["n/a", "#DIV/0!", "pending"])
@@ -267,11 +272,12 @@ def test_sampling_crosses_between_modes_that_hard_tables_hold_apart(client, seed
     assert row.sampling_error > 0
 
 
-def test_large_harmonies_that_differ_by_one_are_no_tie(client):
+@pytest.mark.parametrize("size", [1e12, 1e12 + 0.1, 1e15])
+def test_large_harmonies_that_differ_by_one_are_no_tie(client, size):
     written = {
         "features": [{"name": "pick", "values": ["first", "second"]}],
         "traces": [
-            {"values": {"pick": value}, "strength": 1e12 + k}
+            {"values": {"pick": value}, "strength": size + k}
             for k, value in enumerate(["first", "second"], 1)
         ],
     }

@@ -64,9 +64,10 @@ def test_an_encoding_that_does_not_fit_is_noted_or_under_a_work_limit_refused():
 def test_unread_answers_stay_granted_and_give_way_to_another_caller(small):
     request = service_pb2.SolveRequest(problem=long_labels(1000, 10_000)).SerializeToString()
     with raw_calls(9, small.address, authorization="Bearer one") as calls:
-        for call in calls:
+        for count, call in enumerate(calls, 1):
             call.upload(request)
             last = small.next_log("solved", "refused")
+            eventually(lambda count=count: small.metrics()[GRANTED] < count * 10.1e6)
         assert last["code"] == "RESOURCE_EXHAUSTED"
         assert 60e6 < small.metrics()[GRANTED] <= 100e6
         modest = harmonium.Client(small.address, token="two")

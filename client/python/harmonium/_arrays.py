@@ -24,6 +24,8 @@ def _append(message: Message, field: str, packed: bytes) -> None:
 
 def to_array(values: ArrayLike) -> NDArray[Any]:
     """What is masked or missing becomes NaN, where NumPy would show whatever lies beneath."""
+    if isinstance(values, list | tuple) and any(map(np.ma.isMaskedArray, values)):
+        values = np.ma.array(values)
     if isinstance(values, np.ma.MaskedArray) and np.ma.is_masked(values):
         return np.where(values.mask, np.nan, values.data)
     array = np.asarray(values)

@@ -65,8 +65,11 @@ def _fields(options: Mapping[str, Any]) -> dict[str, Any]:
     return {name: timedelta(seconds=float(v)) if name in times else v for name, v in given.items()}
 
 
-def _markers(missing: Sequence[str]) -> Sequence[str]:
-    return [missing] if isinstance(missing, str) else missing
+def _markers(missing: Sequence[str] | None) -> Sequence[str]:
+    """To the server, no markers at all would mean the usual ones."""
+    if missing is None:
+        return []
+    return [missing] if isinstance(missing, str) else list(missing) or [""]
 
 
 def solve_fields(problem: Solvable, options: Options) -> dict[str, Any]:
@@ -111,7 +114,7 @@ def complete_request(
     model: "str | ModelSource",
     **options: Unpack[CompleteOptions],
 ) -> service_pb2.CompleteRequest:
-    missing = _markers(options.pop("missing", ()))
+    missing = _markers(options.pop("missing", None))
     request = service_pb2.CompleteRequest(options=_fields(options), missing_markers=missing)
     if isinstance(model, str):
         request.model_name = model
@@ -129,7 +132,7 @@ def model_request(
     name: str, source: "str | ModelSource", **options: Unpack[CompleteOptions]
 ) -> model_pb2.CreateModelRequest:
     model = to_model(Path(source) if isinstance(source, str) else source)
-    missing = _markers(options.pop("missing", ()))
+    missing = _markers(options.pop("missing", None))
     request = model_pb2.CreateModelRequest(name=name, model=model, options=_fields(options))
     request.model.missing_markers.extend(missing)
     return request

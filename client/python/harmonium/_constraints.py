@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import functools
+import math
 import operator
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from decimal import Decimal
+from fractions import Fraction
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -29,19 +31,40 @@ def _packed(terms: Iterable[_Term]) -> PackedTerms:
     return packed
 
 
-# Fractions are folded as the decimals that were written. In floats, 1000000.3 - 1000000 is off
-# by far more than the rounding of 0.3, which is all that the server can allow for.
-def _plus(a: float, b: float) -> float:
-    return a + b if a == 0 or b == 0 or a % 1 == b % 1 == 0 else float(_decimal(a) + _decimal(b))
+# Numbers are folded as the fractions that were meant. In floats, 1000000.3 - 1000000 is off by far
+# more than the rounding of 0.3, which is all that the server can allow for.
+_Number = float | Fraction
+_DIGITS_KEPT = 15  # A decimal this short comes back from a float as it was written.
+_LARGEST_DIVISOR = 10**6
+_ROUNDING = 2.0**-50
 
 
-def _times(a: float, b: float) -> float:
-    exact = a in (1, -1) or b in (1, -1) or a % 1 == b % 1 == 0
-    return a * b if exact else float(_decimal(a) * _decimal(b))
+@functools.lru_cache(maxsize=4096, typed=True)
+def _meant(number: _Number) -> _Number:
+    """A short decimal, or else a simple quotient such as 1/3, that rounds to the number."""
+    if isinstance(number, Fraction) or not math.isfinite(number):
+        return number
+    short = Fraction(f"{number:.{_DIGITS_KEPT}g}")
+    if float(short) == number:
+        return short
+    simple = Fraction(number).limit_denominator(_LARGEST_DIVISOR)
+    return simple if float(simple) == number else Fraction(number)
 
 
-def _decimal(number: float) -> Decimal:
-    return Decimal(repr(number))
+def _plus(a: _Number, b: _Number) -> _Number:
+    if a == 0 or b == 0:
+        return a or b
+    if a % 1 == b % 1 == 0:
+        return a + b
+    total = _meant(a) + _meant(b)
+    # What is left of two terms that cancel, such as 0.1 + 0.2 and 0.3, is only their rounding.
+    return 0.0 if abs(total) < _ROUNDING * abs(a) else total
+
+
+def _times(a: _Number, b: _Number) -> _Number:
+    if abs(b) == 1 or abs(a) == 1:
+        return (a if b > 0 else -a) if abs(b) == 1 else (b if a > 0 else -b)
+    return a * b if a % 1 == b % 1 == 0 else _meant(a) * _meant(b)
 
 
 @dataclass
@@ -70,9 +93,9 @@ class Expression:
         self._parts = parts
 
     def _flattened(self) -> tuple[dict[_Term, float], float]:
-        weights: dict[_Term, float] = defaultdict(float)
-        constant = 0.0
-        waiting = list(reversed(self._parts))
+        weights: dict[_Term, _Number] = defaultdict(float)
+        constant: _Number = 0.0
+        waiting: list[tuple[_Number, Expression | _Term | float]] = list(reversed(self._parts))
         while waiting:
             scale, part = waiting.pop()
             if isinstance(part, Expression):
@@ -81,7 +104,7 @@ class Expression:
                 weights[part] = _plus(weights[part], scale)
             else:
                 constant = _plus(constant, _times(scale, float(part)))
-        return weights, constant
+        return {term: float(weight) for term, weight in weights.items()}, float(constant)
 
     def __add__(self, other: Expression | float) -> Expression:
         return Expression((1, self), (1, other))

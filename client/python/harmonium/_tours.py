@@ -39,7 +39,9 @@ def _add_columns(message: TourProblem.Columns, frame: Any) -> None:
         if kind == "f" or (kind in "iu" and np.abs(array).max(initial=0) < 2**53):
             add_numbers(column, "numbers", array)
         else:
-            column.texts.extend("" if c is None or c != c else str(c) for c in array.tolist())
+            column.texts.extend(
+                "" if cell is None or str(cell) == "nan" else str(cell) for cell in array.tolist()
+            )
 
 
 def _add_coordinates(tour: TourProblem, coordinates: ArrayLike, places: bool) -> None:

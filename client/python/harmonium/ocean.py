@@ -17,12 +17,11 @@ def _best_of(states: Any, bqm: dimod.BinaryQuadraticModel) -> list[int] | None:
     given, labels = dimod.as_samples(states)
     if len(given) == 0:
         return None
-    if lacking := set(bqm.variables) - set(labels):
-        raise ValueError(f"initial_states has no value for {lacking.pop()!r}")
     if not np.isin(given, (-1, 0, 1)).all():
         raise ValueError("initial_states must hold spins or bits")
     places = {label: k for k, label in enumerate(labels)}
-    ordered = given[:, [places[variable] for variable in bqm.variables]]
+    # A variable that the states leave out takes the low value, from one more column.
+    ordered = np.pad(given, ((0, 0), (0, 1)))[:, [places.get(v, -1) for v in bqm.variables]]
     values = np.where(ordered > 0, 1, min(bqm.vartype.value))
     best: list[int] = values[bqm.energies((values, list(bqm.variables))).argmin()].tolist()
     return best

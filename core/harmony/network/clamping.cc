@@ -29,7 +29,9 @@ class Clamper {
                            [&](size_t f) { return Slice(network_.factors[f]); });
     // Each addition rounds once, and each entry comes from a few rounded operations.
     constexpr double kRoundingsPerEntry = 8;
-    out_.rest.rounding = (network_.factors.size() + kRoundingsPerEntry) * 0x1p-52 * magnitude_;
+    const bool exact = all_whole_ && magnitude_ < 0x1p53;
+    out_.rest.rounding =
+        exact ? 0 : (network_.factors.size() + kRoundingsPerEntry) * 0x1p-52 * magnitude_;
     co_return std::move(out_);
   }
 
@@ -123,6 +125,7 @@ class Clamper {
       const double entry = network_.entries[index];
       if (Possible(entry) && std::abs(entry) > largest)
         magnitude_ += std::abs(entry) - std::exchange(largest, std::abs(entry));
+      all_whole_ = all_whole_ && entry == std::floor(entry);
       return entry;
     };
     if (scope.empty())
@@ -141,6 +144,7 @@ class Clamper {
   Pace& pace_;
   Clamped out_;
   bool impossible_ = false;
+  bool all_whole_ = true;
   double magnitude_ = 0;  // The sum of the sliced tables' largest entries.
   Grouped<uint32_t> with_zeros_;
   std::vector<uint32_t> waiting_;

@@ -57,15 +57,16 @@ TEST_F(OrdinaryInput, AStopThatIsCutOffIsNamed) {
 TEST_F(OrdinaryInput, HalfAMatrixIsMirroredIfBlankAndRefusedIfZero) {
   for (const char* text :
        {"0\n7,0\n4,9,0\n11,8,10,0", "0,7,4,11\n,0,9,8\n,,0,10\n,,,0",
-        ",a,b,c,d\na,,,,\nb,7,,,\nc,4,9,,\nd,11,8,10,", "0\n7 0\n4 9 0\n11 8 10 0"}) {
+        ",a,b,c,d\na,,,,\nb,7,,,\nc,4,9,,\nd,11,8,10,", "0\n7 0\n4 9 0\n11 8 10 0",
+        "a,0\nb,7,0\nc,4,9,0\nd,11,8,10,0", ",a,b,c,d\nc,,,0,10\na,0,7,4,11\nd,,,,0\nb,,0,9,8"}) {
     EXPECT_EQ(Best("matrix", text), 29);
     EXPECT_THAT(notes(), Contains(HasSubstr("same both ways")));
   }
   EXPECT_THAT(Parse("matrix", "7\n4,9\n11,8,10").status(), IsRefusal("needs its diagonal"));
-  EXPECT_THAT(Parse("matrix", "0,7,4\n0,0,9\n0,0,0").status(),
-              IsRefusal("lower triangle is all zeros"));
-  EXPECT_THAT(Parse("matrix", "0,0,0\n7,0,0\n4,9,0").status(),
-              IsRefusal("upper triangle is all zeros"));
+  EXPECT_THAT(Parse("matrix", "0,7,4\n0,0,9\n0,0,0").status(), IsRefusal("triangle is all zeros"));
+  EXPECT_THAT(Parse("matrix", "0,0,2\n1,0,4\n0,0,0").status(), IsRefusal("triangle is all zeros"));
+  EXPECT_EQ(Best("matrix", "0,1,-\n-,0,2\n4,-,0"), 7);
+  EXPECT_EQ(Best("matrix", "NA,0,1,2\nEU,1,0,3\nAS,2,3,0"), 6);
 }
 
 TEST_F(OrdinaryInput, NumbersThatMayBeNamesAreAskedAbout) {
@@ -75,14 +76,16 @@ TEST_F(OrdinaryInput, NumbersThatMayBeNamesAreAskedAbout) {
                         ",11,8,10,0\n");
   };
   for (const auto& ids :
-       {std::array{1, 2, 3, 4}, {501, 502, 503, 504}, {10115, 20095, 50667, 80331}}) {
+       {std::array{1, 2, 3, 4}, {503, 501, 502, 504}, {10115, 20095, 50667, 80331}}) {
     EXPECT_THAT(Parse("matrix", table("0", ids)).status(), IsRefusal("names or distances"));
     EXPECT_EQ(Best("matrix", table("", ids)), 29);
   }
   EXPECT_EQ(Parse("matrix", table("0", {6, 5, 8, 7})).value()->size(), 5);
+  EXPECT_THAT(notes(), Contains(HasSubstr("taken for distances")));
   EXPECT_EQ(Best("matrix", "0,1,2,3,4\n1,0,1,2,3\n2,1,0,1,2\n3,2,1,0,1\n4,3,2,1,0"), 8);
-  EXPECT_THAT(Parse("points", ",w,x,y\nw,0,1,2\nx,1,0,3\ny,2,3,0").status(),
-              IsRefusal("format matrix"));
+  for (const char* text :
+       {",W,X,Y\nw,0,1,2\nx,1,0,3\ny,2,3,0", "w,x,y,z\n0,3,4,5\n3,0,6,7\n4,6,0,8\n5,7,8,0"})
+    EXPECT_THAT(Parse("points", text).status(), IsRefusal("format matrix"));
 }
 
 TEST_F(OrdinaryInput, AMatrixMayBeLinedUpWithSpaces) {
@@ -132,6 +135,7 @@ TEST_F(OrdinaryInput, SmallLibertiesAreRead) {
   EXPECT_EQ(Best("wcnf", "c nothing to do\n"), 0);
   EXPECT_EQ(Solve(Parse("cnf", "p cnf 1 2\n1 0\n-1").value()).verdict, Verdict::kInfeasible);
   EXPECT_THAT(notes(), Contains(HasSubstr("no closing 0")));
+  EXPECT_THAT(Parse("wcnf", "h 1 2\n3 -1\n4 -2").status(), IsRefusal("each must end with 0"));
   for (const auto& [row, least] : {std::pair("+1 x1 +2 x2 > 1", 2),
                                    {"+1 x1 +2 x2 ≥3", 3},
                                    {"-1 x1 -2 x2 < -2.5", 3},
