@@ -73,6 +73,18 @@ absl::Status Parse(std::string_view bytes, google::protobuf::Message& message,
   return Parse(open, bytes.size(), message, checkpoint);
 }
 
+std::string_view FindField(std::string_view message, int number) {
+  google::protobuf::io::CodedInputStream input(reinterpret_cast<const uint8_t*>(message.data()),
+                                               static_cast<int>(message.size()));
+  const uint32_t wanted = Format::MakeTag(number, Format::WIRETYPE_LENGTH_DELIMITED);
+  for (uint32_t tag = input.ReadTag(); tag != 0; tag = input.ReadTag()) {
+    if (int size = 0; tag == wanted && input.ReadVarintSizeAsInt(&size))
+      return message.substr(input.CurrentPosition(), size);
+    if (!Format::SkipField(&input, tag)) break;
+  }
+  return {};
+}
+
 std::string FieldHead(int number, size_t size) {
   using google::protobuf::io::CodedOutputStream;
   std::array<uint8_t, 16> head{};

@@ -26,6 +26,9 @@ absl::Status Parse(const std::function<std::unique_ptr<ByteStream>()>& open, siz
 absl::Status Parse(std::string_view bytes, google::protobuf::Message& message,
                    Checkpoint& checkpoint);
 
+// The bytes of a message's first field with this number and a length, or none.
+std::string_view FindField(std::string_view message, int number);
+
 // What goes before a message of this size to make it a field of another. Large answers are put
 // together this way, since parsing them would take many times their size.
 std::string FieldHead(int number, size_t size);

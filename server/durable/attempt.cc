@@ -53,8 +53,7 @@ absl::StatusOr<jobs::JobSpec> Attempt::Spec(Seconds most_time, uint32_t workers)
       .most_time = std::max(least, most_time - used),
       .may_start_short = false,
       .caller = claimed_.caller,
-      .bytes = claimed_.request.size(),
-      .other_bytes = claimed_.result.size()};
+      .bytes = claimed_.request.size()};
 }
 
 absl::StatusOr<Attempt::Loaded> Attempt::Load(Checkpoint& checkpoint) {
@@ -63,16 +62,21 @@ absl::StatusOr<Attempt::Loaded> Attempt::Load(Checkpoint& checkpoint) {
   Loaded loaded;
   ASSIGN_OR_RETURN(loaded.model, convert::ToModel(request.problem(), checkpoint));
   ASSIGN_OR_RETURN(loaded.warm_start, convert::ToWarmStart(request.warm_start()));
-  v1::Result saved;
-  if (const absl::Status read = convert::Parse(claimed_.result, saved, checkpoint);
-      !absl::IsInvalidArgument(read))
-    RETURN_IF_ERROR(read);
-  Values best(saved.solution().values().begin(), saved.solution().values().end());
+  // Only the values are parsed, since the labels may be many times their size.
+  const std::string_view solution =
+      convert::FindField(claimed_.result, v1::Result::kSolutionFieldNumber);
+  const std::string_view packed = convert::FindField(solution, v1::Solution::kValuesFieldNumber);
+  v1::Solution saved;
+  saved.ParseFromString(
+      convert::FieldHead(v1::Solution::kValuesFieldNumber, packed.size()).append(packed));
+  Values best(saved.values().begin(), saved.values().end());
   // One that breaks a hard rule may not be fit to start from.
-  if (!best.empty() && loaded.model->CheckStart(best).ok()) loaded.warm_start = std::move(best);
+  if (!best.empty() && loaded.model->CheckStart(best).ok()) {
+    loaded.warm_start = std::move(best);
+    std::string().swap(claimed_.result);
+  }
   ASSIGN_OR_RETURN(loaded.answer_bytes,
                    convert::AnswerMemory(*loaded.model, options_.run, kStoredCopies));
-  loaded.answer_bytes += static_cast<double>(claimed_.result.size());
   return loaded;
 }
 
@@ -157,7 +161,11 @@ void Attempt::OnEnd(const absl::StatusOr<Outcome>& outcome, Seconds queue_time,
     const auto room = [&, made = grant.bytes()](double more) {
       return grant.GrowTo(made + kStoredCopies * more).ok();
     };
-    end.snapshot.result = convert::Pack(*outcome, Continued(std::move(summary)), room);
+    // The next attempt goes on from the best solution alone.
+    Outcome best{.model = outcome->model};
+    if (end.state == kQueued) best.solutions = {outcome->solutions.front()};
+    end.snapshot.result =
+        convert::Pack(end.state == kQueued ? best : *outcome, Continued(std::move(summary)), room);
     if (keeps_saved) end.snapshot.result.insert(0, claimed_.result);
     end.grant = grant.HandOver(kStoredCopies * end.snapshot.result.size());
   }

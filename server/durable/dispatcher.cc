@@ -46,6 +46,13 @@ void Dispatcher::Tick() {
                      });
 }
 
+void Dispatcher::Close() {
+  closed_ = true;
+  for (const RunPointer& run : runs_) {
+    if (run->end) Write(run);
+  }
+}
+
 void Dispatcher::OnQueued() {
   ++wakings_;
   for (Lane& lane : lanes_) lane.empty = false;
@@ -260,13 +267,16 @@ void Dispatcher::Release(const RunPointer& run, const Attempt::End& end) {
           ReleaseBare(run, store::JobState::kCancelled, {});
         } else if (absl::IsFailedPrecondition(held.status())) {
           ReleaseBare(run, store::JobState::kFailed, held.status());
+        } else if (closed_) {
+          // Or the next server would count this attempt as a crash.
+          ReleaseBare(run, store::JobState::kQueued, {});
         } else {
           run->writing = false;
         }
       });
 }
 
-// Ends a job whose result the store won't take. It keeps whatever was saved before.
+// Lets go of a job whose result the store won't take. It keeps whatever was saved before.
 void Dispatcher::ReleaseBare(const RunPointer& run, store::JobState state,
                              const absl::Status& error) {
   // In ASCII, since the trouble may be the database's encoding.

@@ -41,7 +41,7 @@ class Dispatcher {
   // where the workers are full, and the pool then shares them out.
   void OnCounted(const std::map<std::string, int64_t>& queued);
   void OnCancel(const std::string& id);
-  void Close() { closed_ = true; }
+  void Close();
 
   size_t running() const { return running_; }  // Thread-safe.
 

@@ -36,7 +36,8 @@ void Exchange::Open() {
 }
 
 void Exchange::OnReadDone(bool ok) {
-  absl::Status status = backend_.intake.End(peer_, this, ok ? request_.Length() : 0);
+  absl::Status status =
+      backend_.intake.End(peer_, this, ok ? std::optional(request_.Length()) : std::nullopt);
   if (!reading_.exchange(false)) return;
   if (!ok) status = absl::CancelledError("the call ended before its request had arrived");
   if (status.ok()) status = Begin();

@@ -26,10 +26,13 @@ constexpr double kFraming = 1.02;
 // A connection may always have this much on its way, so that no small request is turned away.
 constexpr uint64_t kAllowance = 256 << 10;
 
-// Health and reflection take requests from anyone. All such connections together may send this
-// much.
-constexpr uint64_t kStrangersBytes = 8 << 20;
-constexpr size_t kStrangersPerReview = 100;
+constexpr uint64_t kHeaderBytes = 16 << 10;  // Of one call, at most.
+
+// After an upload is cut short, what was already on the way still arrives.
+constexpr Seconds kAftermath{1};
+
+// Looking at so many takes about 0.1 ms, and more are looked at less often.
+constexpr size_t kConnectionsPerReview = 100;
 
 double MostFor(size_t messages, size_t max_message_bytes) {
   return kFraming * static_cast<double>(messages * max_message_bytes) + kAllowance;
@@ -37,13 +40,6 @@ double MostFor(size_t messages, size_t max_message_bytes) {
 
 size_t BudgetFor(size_t max_memory, size_t max_message_bytes) {
   return static_cast<size_t>(std::max(kShareOfMemory * max_memory, MostFor(1, max_message_bytes)));
-}
-
-uint64_t BytesReceived(int socket) {
-  tcp_info info{};
-  socklen_t size = sizeof(info);
-  getsockopt(socket, IPPROTO_TCP, TCP_INFO, &info, &size);
-  return info.tcpi_bytes_received;
 }
 
 ino_t InodeOf(int socket) {
@@ -69,13 +65,24 @@ void Intake::AddConnection(int socket, const std::string& peer) {
   const ino_t inode = InodeOf(socket);
   const std::lock_guard lock(mutex_);
   Connection& connection = connections_[socket];
-  if (const auto old = sockets_.find(connection.peer);
-      old != sockets_.end() && old->second == socket)
-    sockets_.erase(old);
+  ForgetPeer(connection);
   connection = {.socket = socket, .peer = peer, .inode = inode};
   sockets_[peer] = socket;
   uploading_.erase(socket);
-  strangers_.insert(socket);
+}
+
+uint64_t Intake::Unexplained(Connection& connection, uint64_t more_explained) {
+  tcp_info info{};
+  socklen_t size = sizeof(info);
+  getsockopt(connection.socket, IPPROTO_TCP, TCP_INFO, &info, &size);
+  // A reader answers with window updates and pings, which are smaller than what it reads.
+  more_explained += info.tcpi_bytes_acked - std::exchange(connection.sent, info.tcpi_bytes_acked);
+  const uint64_t received = info.tcpi_bytes_received;
+  const bool forgiven =
+      connection.uploads.empty() && Clock::Real().Now() < connection.forgiven_until;
+  connection.explained =
+      forgiven ? received : std::min(received, connection.explained + more_explained);
+  return received - connection.explained;
 }
 
 // Null for a call from within this process.
@@ -90,19 +97,19 @@ void Intake::Begin(const std::string& peer, const std::string& caller, const voi
   const std::lock_guard lock(mutex_);
   Connection* connection = Find(peer);
   if (connection == nullptr) return;
-  strangers_.erase(connection->socket);
   if (uploading_.insert(connection->socket).second) {
-    connection->accounted = BytesReceived(connection->socket);
+    if (Clock::Real().Now() < connection->forgiven_until) Unexplained(*connection);
     connection->grant = budget_.NewGrant(caller);
   }
   connection->uploads.emplace(upload, std::move(evict));
 }
 
-absl::Status Intake::End(const std::string& peer, const void* upload, size_t bytes) {
+absl::Status Intake::End(const std::string& peer, const void* upload, std::optional<size_t> bytes) {
   const std::lock_guard lock(mutex_);
   if (Connection* connection = Find(peer);
       connection != nullptr && connection->uploads.erase(upload) > 0) {
-    connection->accounted += bytes;
+    if (!bytes) connection->forgiven_until = Clock::Real().Now() + kAftermath;
+    Unexplained(*connection, static_cast<uint64_t>(kFraming * bytes.value_or(0)) + kHeaderBytes);
     connection->grant->Release();
     if (connection->uploads.empty()) uploading_.erase(connection->socket);
   }
@@ -115,8 +122,7 @@ absl::Status Intake::TooLarge() const {
 }
 
 absl::Status Intake::Weigh(Connection& connection) {
-  const uint64_t received = BytesReceived(connection.socket);
-  const uint64_t pending = received - std::min(received, connection.accounted);
+  const uint64_t pending = Unexplained(connection);
   if (pending <= kAllowance) return absl::OkStatus();
   if (static_cast<double>(pending) > MostFor(connection.uploads.size(), max_message_bytes_))
     return TooLarge();
@@ -139,26 +145,38 @@ void Intake::Review() {
         evictions.emplace_back(std::move(evict), status);
       connection.uploads.clear();
       connection.grant = nullptr;
+      connection.forgiven_until = Clock::Real().Now() + kAftermath;
+      Unexplained(connection);
       return true;
     });
-    if (++reviews_ % (1 + strangers_.size() / kStrangersPerReview) == 0) ReviewStrangers();
+    if (++reviews_ % (1 + connections_.size() / kConnectionsPerReview) == 0) ReviewIdle();
   }
   for (const auto& [evict, why] : evictions) evict(why);
 }
 
-void Intake::ReviewStrangers() {
-  std::erase_if(strangers_,
-                [&](int socket) { return InodeOf(socket) != connections_.at(socket).inode; });
+void Intake::ReviewIdle() {
   uint64_t total = 0;
-  for (const int socket : strangers_) {
-    const uint64_t received = BytesReceived(socket);
-    if (received <= kAllowance) continue;
-    if (total + received <= kStrangersBytes) {
-      total += received;
-    } else {
-      HangUp(socket, connections_.at(socket).inode);
+  std::erase_if(connections_, [&](auto& entry) {
+    auto& [socket, connection] = entry;
+    if (!connection.uploads.empty()) return false;
+    if (InodeOf(socket) != connection.inode) {
+      ForgetPeer(connection);
+      return true;
     }
-  }
+    const uint64_t stray = Unexplained(connection);
+    const bool overfull = stray > kAllowance && total + stray > budget_.total() / 2;
+    total += stray > kAllowance && !overfull ? stray : 0;
+    // At the first look it may be a request whose call is just about to begin.
+    if (std::exchange(connection.was_overfull, overfull) && overfull)
+      HangUp(socket, connection.inode);
+    return false;
+  });
+}
+
+// The same peer may have connected again since.
+void Intake::ForgetPeer(const Connection& connection) {
+  const auto found = sockets_.find(connection.peer);
+  if (found != sockets_.end() && found->second == connection.socket) sockets_.erase(found);
 }
 
 }  // namespace harmonium::rpc

@@ -60,6 +60,9 @@ class Database {
   virtual std::set<std::string> TakeNotices() = 0;
   virtual int notice_descriptor() const { return -1; }
 
+  // Says that the transaction adds new work, which must leave room for the results of the old.
+  virtual void LeaveReserve() {}
+
   virtual bool HasTable(const std::string& name) = 0;
 
   // Keeps other servers from changing the schema, until the transaction ends.

@@ -10,7 +10,10 @@
 namespace harmonium::store {
 namespace {
 
-constexpr int64_t kPlenty = 4 * DiskRoom::kHeadroom;
+// SQLite lets its log grow to about this size, all of which must fit in the file before the log can
+// be used again.
+constexpr int64_t kUsualLog = 5 << 20;
+
 constexpr uintmax_t kUnlimited = uintmax_t{1} << 60;
 
 int64_t SizeOf(const std::string& path) {
@@ -33,16 +36,22 @@ DiskRoom::Reading DiskRoom::Read() const {
           .largest_file = static_cast<int64_t>(std::min<uintmax_t>(limit.rlim_cur, kUnlimited))};
 }
 
-void DiskRoom::Trim(const Reading& reading) {
-  if (reading.free < kHeadroom / 2) {
-    unlink((path_ + "-ballast").c_str());
-    has_ballast_ = false;
-  } else if (reading.free > kPlenty && !std::exchange(has_ballast_, true)) {
-    const int file = open((path_ + "-ballast").c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
-    if (file < 0) return;
-    posix_fallocate(file, 0, std::min(kHeadroom, reading.largest_file));
-    close(file);
-  }
+void DiskRoom::DropBallastIfFull(const Reading& reading) {
+  if (reading.free >= HeadroomFor(reading.file) / 2) return;
+  unlink((path_ + "-ballast").c_str());
+  ballast_ = 0;
+}
+
+void DiskRoom::TakeOnBallast(const Reading& reading) {
+  const int64_t headroom = HeadroomFor(reading.file);
+  const int64_t wanted = std::min({headroom + kUsualLog, reading.free / 4, reading.largest_file});
+  // It grows in steps of a tenth, so that most transactions have nothing to do here.
+  if (wanted < headroom || wanted < ballast_ + ballast_ / 10) return;
+  const int file = open((path_ + "-ballast").c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
+  if (file < 0) return;
+  posix_fallocate(file, 0, wanted);
+  close(file);
+  ballast_ = wanted;
 }
 
 }  // namespace harmonium::store

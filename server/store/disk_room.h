@@ -10,8 +10,9 @@ namespace harmonium::store {
 // store stops growing before the disk is full, and keeps some ballast in case others fill it.
 class DiskRoom {
  public:
-  // What growth must leave free. Cancelling or deleting a job logs a few dozen pages.
-  static constexpr int64_t kHeadroom = 512 << 10;
+  // What growth must leave free. Cancelling or deleting a job logs a few dozen pages, and about a
+  // quarter of a percent of its size.
+  static int64_t HeadroomFor(int64_t file) { return (512 << 10) + file / 200; }
 
   struct Reading {
     int64_t free;          // On the disk.
@@ -24,12 +25,12 @@ class DiskRoom {
 
   Reading Read() const;
 
-  // Drops the ballast if the disk is full, and takes it on again once there is plenty.
-  void Trim(const Reading& reading);
+  void DropBallastIfFull(const Reading& reading);
+  void TakeOnBallast(const Reading& reading);  // Where there is plenty of room.
 
  private:
   std::string path_;
-  bool has_ballast_ = false;
+  int64_t ballast_ = 0;
 };
 
 }  // namespace harmonium::store

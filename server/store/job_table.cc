@@ -56,6 +56,7 @@ absl::StatusOr<JobRecord> CreateJob(Database& database, const NewJob& job,
                                     const absl::Status& admit) {
   std::vector<Row> rows;
   if (admit.ok()) {
+    database.LeaveReserve();
     rows = database.Query(
         absl::StrCat(
             "INSERT INTO harmonium_jobs (id, owner, caller, request_id, digest, priority, short, "

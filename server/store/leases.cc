@@ -91,10 +91,11 @@ bool Release(Database& database, const Lease& lease, const Snapshot& snapshot, J
       " WHERE number = $1 AND attempt = $2 AND state = 2 RETURNING cancelling",
       {lease.number, lease.attempt});
   if (rows.empty()) return false;
-  Write(database, lease, snapshot);
+  // The request goes first, so that the result can have its room.
   MoveTo(database, lease,
          state == JobState::kQueued && rows[0][0].number != 0 ? JobState::kCancelled : state,
          error);
+  Write(database, lease, snapshot);
   return true;
 }
 

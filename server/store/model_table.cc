@@ -26,6 +26,7 @@ absl::Status ModelExists() {
 
 absl::StatusOr<ModelRecord> CreateModel(Database& database, const std::string& owner,
                                         const ModelRecord& model) {
+  database.LeaveReserve();
   std::vector<Row> rows = database.Query(
       absl::StrCat("INSERT INTO harmonium_models (owner, name, created_ms, summary, content)"
                    " VALUES ($1, $2, {now}, $3, $4) ON CONFLICT DO NOTHING RETURNING ",

@@ -30,6 +30,7 @@ constexpr int kBusyMs = 5000;
 // weighed. It is several times what the log usually holds.
 constexpr int64_t kTight = 64 << 20;
 
+constexpr int64_t kShareInReserve = 8;     // An eighth of a small disk is kept for results.
 constexpr int64_t kBytesPerRow = 8 << 10;  // A page of its table, and one of an index.
 
 absl::Status FileFailure(const std::string& path, int error) {
@@ -64,6 +65,7 @@ class Sqlite final : public Database {
     // Only a new file can be made able to give its free pages back to the disk.
     if (file >= 0) Setting("auto_vacuum = INCREMENTAL");
     room_ = DiskRoom(sqlite3_db_filename(handle_, "main"));
+    room_.DropBallastIfFull(room_.Read());
     return Check(sqlite3_exec(handle_,
                               "PRAGMA foreign_keys = ON; PRAGMA synchronous = FULL; PRAGMA "
                               "journal_size_limit = 16777216; PRAGMA temp_store = MEMORY",
@@ -73,7 +75,12 @@ class Sqlite final : public Database {
   void Begin() override {
     if (presence_ >= 0) MakeRoom();
     inserted_ = 0;
+    reserve_ = 0;
     Query("BEGIN IMMEDIATE");
+  }
+  void LeaveReserve() override {
+    reserve_ =
+        std::min(kTight, std::min(disk_.file + disk_.free, disk_.largest_file) / kShareInReserve);
   }
   bool HasTable(const std::string& name) override {
     return !Query("SELECT name FROM sqlite_master WHERE name = $1", {name}).empty();
@@ -114,12 +121,15 @@ class Sqlite final : public Database {
 
   void MakeRoom() {
     disk_ = room_.Read();
-    room_.Trim(disk_);
+    room_.DropBallastIfFull(disk_);
+    room_.TakeOnBallast(disk_);
     // Overwriting what is deleted sends all of it through the log.
     const bool may_overwrite = std::min(disk_.free, disk_.largest_file) > disk_.file + kTight;
     if (std::exchange(overwrites_, may_overwrite) != may_overwrite)
       Setting(may_overwrite ? "secure_delete = ON" : "secure_delete = FAST");
-    if (std::min(disk_.free, disk_.largest_file - disk_.file) >= kTight) return;
+    if (std::min(disk_.free, disk_.largest_file - disk_.file) >=
+        kTight + DiskRoom::HeadroomFor(disk_.file))
+      return;
     // A backup that is reading would otherwise hold up every transaction.
     sqlite3_busy_timeout(handle_, 0);
     const Instant until = Clock::Real().Now() + Seconds(0.05);
@@ -141,13 +151,13 @@ class Sqlite final : public Database {
       if (const auto* blob = std::get_if<Blob>(&parameter))
         bytes += std::ssize(blob->bytes) * 51 / 50;
     }
-    const int64_t logged = inserted_ + bytes + DiskRoom::kHeadroom;
+    const int64_t logged = inserted_ + bytes + reserve_ + DiskRoom::HeadroomFor(disk_.file + bytes);
     if (std::min(disk_.free, disk_.largest_file - disk_.file) < 2 * logged + disk_.log) {
       const int64_t page = Pragma("page_size");
       const int64_t size = page * Pragma("page_count") +
                            std::max<int64_t>(0, bytes - page * Pragma("freelist_count"));
       const bool fits = logged + std::max<int64_t>(0, size - disk_.file) <= disk_.free &&
-                        std::max(size + DiskRoom::kHeadroom / 8, logged) <= disk_.largest_file;
+                        std::max(size + reserve_ + kBytesPerRow, logged) <= disk_.largest_file;
       if (!fits) return absl::UnavailableError("its disk is full");
     }
     inserted_ += bytes;
@@ -228,6 +238,7 @@ class Sqlite final : public Database {
   DiskRoom room_{""};
   DiskRoom::Reading disk_{};  // As the transaction began.
   int64_t inserted_ = 0;      // By the transaction.
+  int64_t reserve_ = 0;       // That it must leave.
   std::optional<bool> overwrites_;
   std::map<std::string, sqlite3_stmt*> statements_;
   std::set<std::string> notices_;

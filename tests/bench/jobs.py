@@ -83,9 +83,8 @@ def measure(server: Server) -> str:
         partial(server.method("Complete"), CompleteRequest(model_name="mushroom", given=row))
         for row in rows
     ]
-    health = partial(
-        grpc.insecure_channel(server.address).unary_unary("/grpc.health.v1.Health/Check"), b""
-    )
+    check: Any = grpc.insecure_channel(server.address).unary_unary("/grpc.health.v1.Health/Check")
+    health = partial(check, b"")
     pairs = [(timed(ask)[1], timed(health)[1]) for ask in asks * 2]
     one, empty = (statistics.median(side) for side in zip(*pairs, strict=True))
     busy = [server.client.submit(TORUS, time_limit=60) for _ in range(2)]

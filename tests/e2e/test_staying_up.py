@@ -104,7 +104,9 @@ def test_a_store_that_has_filled_its_room_can_cancel_and_delete(start, tmp_path)
     assert harmonium(*submit, *AT_ONCE).returncode == 0
 
 
-def test_a_job_whose_result_cannot_be_written_can_be_cancelled(start, tmp_path):
+def test_a_job_whose_result_cannot_be_written_outlasts_restarts_and_can_be_cancelled(
+    start, tmp_path
+):
     server = start()
     with contextlib.closing(sqlite3.connect(tmp_path / "store.db", timeout=30)) as file, file:
         file.execute(
@@ -112,7 +114,10 @@ def test_a_job_whose_result_cannot_be_written_can_be_cancelled(start, tmp_path):
             " BEGIN SELECT RAISE(ABORT, 'full'); END"
         )
     job = on(server, "submit", TORUS, "--work-limit", 1)["id"]
-    server.next_log("store_failed")
+    for _ in range(6):
+        eventually(lambda server=server: any("store_failed" in line for line in server.log))
+        assert server.stop() == 0
+        server = start()
     assert on(server, "cancel", job)["state"] == "STATE_CANCELLED"
 
 
@@ -136,7 +141,8 @@ def test_a_job_that_always_dies_near_its_end_runs_out_of_strikes(start):
 def test_a_role_needs_no_right_to_create_and_a_missing_right_fails_the_job(start, postgres):
     start("--store", postgres.url).stop()
     postgres.query(
-        "DROP ROLE IF EXISTS modest; CREATE ROLE modest LOGIN; GRANT USAGE ON SCHEMA public TO modest;"
+        "DROP ROLE IF EXISTS modest; CREATE ROLE modest LOGIN;"
+        " GRANT USAGE ON SCHEMA public TO modest;"
         " GRANT SELECT, INSERT, UPDATE, DELETE ON ALL TABLES IN SCHEMA public TO modest"
     )
     server = start("--store", postgres.url.replace("tester@", "modest@"))

@@ -4,6 +4,7 @@ import asyncio
 import concurrent.futures
 import time
 
+import grpc
 import numpy as np
 import pytest
 
@@ -95,6 +96,28 @@ def test_a_caller_is_checked_before_its_request_is_read(small):
             call.upload(bytes(20_000_000), declared=2**31)
             assert b"--max-" in call.await_end()
         assert all(next(progress) for _ in range(3))
+
+
+def test_a_checked_callers_connection_is_bounded_too(small):
+    with grpc.insecure_channel(small.address) as channel:
+        jobs = channel.unary_unary("/harmonium.v1.SolverService/ListJobs")
+        assert jobs(b"", metadata=[("authorization", "Bearer one")]) == b""
+        with pytest.raises(grpc.RpcError) as refusal:
+            channel.unary_unary(HEALTH)(bytes(400_000_000))
+        assert refusal.value.code() == grpc.StatusCode.UNAVAILABLE
+
+
+def test_a_job_with_a_large_answer_goes_on_after_a_restart(tmp_path):
+    points = np.random.default_rng(0).random((200, 2))
+    problem = harmonium.tour(points, names=[f"{k:0500}" for k in range(200)])
+    with Daemon(tmp_path / "store.db", "--max-memory=100MB") as server:
+        job = connect(server).submit(problem, solution_count=250, time_limit=3600)
+        next(progress for progress in job.watch() if progress.work > 300)
+        assert server.stop() == 0
+    with Daemon(tmp_path / "store.db", "--max-memory=100MB") as server:
+        job = connect(server).job(job.id)
+        assert any(progress.sequence > 2**32 for progress in job.watch())
+        assert len(job.cancel().result.solution.labels) == 200
 
 
 def test_many_solutions_arrive_before_the_deadline(client):

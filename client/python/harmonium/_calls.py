@@ -167,7 +167,7 @@ class Patience:
         self._give_up = self._give_up or time.monotonic() + self._connection._retry_seconds
         if not error.retryable or self._connection._closed or time.monotonic() >= self._give_up:
             raise error
-        # gRPC looks up a name that has failed to resolve ever more rarely, and a new channel at once.
+        # gRPC retries a name that failed to resolve ever more rarely; a new channel tries at once.
         if error.code == grpc.StatusCode.UNAVAILABLE and re.search("DNS|resolv", error.message):
             self._connection._link = None
         self.repeated = True

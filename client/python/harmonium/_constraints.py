@@ -58,7 +58,7 @@ def _plus(a: _Number, b: _Number) -> _Number:
         return a + b
     total = _meant(a) + _meant(b)
     # What is left of two terms that cancel, such as 0.1 + 0.2 and 0.3, is only their rounding.
-    return 0.0 if abs(total) < _ROUNDING * abs(a) else total
+    return 0.0 if math.fabs(total) < _ROUNDING * math.fabs(a) else total
 
 
 def _times(a: _Number, b: _Number) -> _Number:

@@ -51,6 +51,11 @@ data:
         location / {
           grpc_pass grpc://server;
         }
+        # Health and reflection need no credentials.
+        location /grpc. {
+          client_max_body_size 64k;
+          grpc_pass grpc://server;
+        }
       }
 
       server {
@@ -58,6 +63,7 @@ data:
         listen {{ . }}:50052 http2;
         {{- end }}
         location / {
+          client_max_body_size 64k;
           grpc_pass grpc://127.0.0.1:50062;
         }
       }
