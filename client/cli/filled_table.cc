@@ -50,7 +50,7 @@ std::string NumberCell(double number, const Filled& filled, bool decimal_comma) 
   size_t decimals = 0;
   bool exponent = false;
   for (const auto& [value, probability] : filled.probabilities()) {
-    exponent = exponent || value.find('e') != std::string::npos;
+    exponent = exponent || value.contains('e');
     if (const size_t point = value.find('.'); point != std::string::npos)
       decimals = std::max(decimals, value.size() - point - 1);
   }

@@ -47,7 +47,7 @@ inline CLI::App& AddRemoteCommand(CLI::App& parent, const char* name, const char
       ->group("Server");
   command.callback([flags, &action, run = std::move(run), settle = std::move(settle)] {
     if (settle) settle();
-    action = [=]() -> absl::Status {
+    action = [=] -> absl::Status {
       ASSIGN_OR_RETURN(const Connection connection, flags->server.Remote());
       Remote remote{connection.client, flags->json};
       if (const auto& time = flags->retry_for)

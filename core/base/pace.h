@@ -64,7 +64,7 @@ class Pace {
   // Calls body(i) for each i in [0, count), where each call returns the ticks it took.
   template <typename Body>
   Task<> ForEach(size_t count, Body body) {
-    return Repeat([body, count, i = size_t{0}]() mutable {
+    return Repeat([body, count, i = size_t{0}] mutable {
       return i < count ? static_cast<Ticks>(body(i++)) : kDone;
     });
   }

@@ -12,7 +12,7 @@
 namespace harmonium::formats {
 
 absl::StatusOr<std::string_view> PlainText(std::string_view bytes) {
-  if (bytes.substr(0, 1024).find('\0') != std::string_view::npos) {
+  if (bytes.substr(0, 1024).contains('\0')) {
     return Invalid("the file is not plain text; if it is UTF-16, save it as UTF-8");
   }
   return bytes.substr(bytes.starts_with("\xEF\xBB\xBF") ? 3 : 0);

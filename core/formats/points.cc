@@ -326,6 +326,7 @@ absl::StatusOr<tour::Spec> ReadPointColumns(const Table& table, bool places,
   if (titled)
     header = {.globe = true, .axes = {header.axes[1], header.axes[0]}, .names = header.names};
   std::vector<std::string_view> titles;
+  titles.reserve(header.axes.size());
   for (const size_t column : header.axes) titles.push_back(table.cell(0, column));
   checkpoint.Note("the columns ", QuotedList(titles), " are taken for ",
                   places              ? "latitude and longitude"

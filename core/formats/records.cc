@@ -63,7 +63,7 @@ absl::StatusOr<Records> Records::FromCsv(std::string_view bytes, Checkpoint& che
   ASSIGN_OR_RETURN(const std::string_view text, PlainText(bytes));
   Layout layout = LayoutWith(text, ',');
   for (const char separator : kSeparators.substr(1)) {
-    if (text.substr(0, 1 << 18).find(separator) == std::string_view::npos) continue;
+    if (!text.substr(0, 1 << 18).contains(separator)) continue;
     const Layout other = LayoutWith(text, separator);
     // Commas turn up in text far more often than the others do.
     if (other.fit >= layout.fit && other.fit.first > 0) layout = other;

@@ -65,7 +65,7 @@ absl::StatusOr<Values> MatchPoints(const std::vector<tour::Point>& listed,
 
 absl::StatusOr<Values> ReadRoute(std::string_view bytes, const tour::Spec& problem) {
   ASSIGN_OR_RETURN(const std::string_view text, PlainText(bytes));
-  if (absl::AsciiStrToUpper(std::string(text)).find("TOUR_SECTION") != std::string::npos) {
+  if (absl::AsciiStrToUpper(std::string(text)).contains("TOUR_SECTION")) {
     return ReadTourSection(text, problem);
   }
   Checkpoint never;

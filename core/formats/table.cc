@@ -128,7 +128,7 @@ absl::StatusOr<std::string> Table::Name(size_t row, size_t column) const {
 
 std::string CsvCell(std::string_view cell, char separator, bool guard) {
   const bool formula = guard && cell.size() > 1 &&
-                       std::string_view("=+-@\t\r").find(cell.front()) != std::string_view::npos &&
+                       std::string_view("=+-@\t\r").contains(cell.front()) &&
                        !LooksNumeric(SplitUnit(cell).number);
   const std::string text = absl::StrCat(formula ? "'" : "", std::string(cell));
   const bool quote =

@@ -198,7 +198,7 @@ size_t SweepDense(const DenseView<Weight, T>& view, size_t begin, size_t end, co
     const auto bias = hn::Load(d, view.bias + first);
     const auto threshold = hn::LoadU(d, thresholds + NextThresholdOffset(seed));
     auto sums = pending.Sums(first);
-    const auto stays = [&]() HWY_ATTR {
+    const auto stays = [&] HWY_ATTR {
       return hn::Gt(AgainstSpin(spins, hn::Add(bias, hn::Add(sums, sums))), threshold);
     };
     if constexpr (kTogether) {

@@ -50,7 +50,7 @@ Task<> Merger::Merge(State& state, const Spins& other, double weak, Pace& pace) 
     size_t priced = 0;
     double cost = 0;
     member_count_ = 0;
-    co_await pace.Repeat([&]() -> Ticks {
+    co_await pace.Repeat([&] -> Ticks {
       if (grown < member_count_) return Grow(members_[grown++], weak);
       if (priced < member_count_) {
         cost += BoundaryCost(members_[priced], state.spins);

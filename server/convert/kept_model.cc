@@ -152,7 +152,7 @@ std::string ToKeptBytes(const harmony::Knowledge& knowledge, const v1::Completio
 
 harmony::KnowledgeOrError FromKeptBytes(std::string_view bytes, Checkpoint& checkpoint) {
   kept::KeptModel proto;
-  const absl::Status status = Parse(bytes, proto, checkpoint);
+  absl::Status status = Parse(bytes, proto, checkpoint);
   const bool parsed = status.ok();
   if (!parsed && !absl::IsInvalidArgument(status)) return status;
   if (parsed && proto.has_given()) {

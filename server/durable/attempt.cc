@@ -131,7 +131,7 @@ void Attempt::OnProgress(const Model& model, const Progress& progress) {
   listener_.on_update(std::move(update));
 }
 
-void Attempt::Refuse(const absl::Status& why, Seconds queue_time) {
+void Attempt::Refuse(const absl::Status& why, Seconds queue_time) const {
   End end{.server_is_busy = jobs::IsBusy(why), .queue_time = queue_time};
   const bool may_yet_run = end.server_is_busy || absl::IsUnavailable(why) || absl::IsCancelled(why);
   if (!may_yet_run) end = {.state = store::JobState::kFailed, .error = why};

@@ -44,7 +44,7 @@ class Attempt final : public jobs::SearchJob::Handler {
   void UpdateTaken() { update_pending_ = false; }
 
   // For one that never reached a worker.
-  void Refuse(const absl::Status& why, Seconds queue_time = {});
+  void Refuse(const absl::Status& why, Seconds queue_time = {}) const;
 
  private:
   absl::StatusOr<Loaded> Load(Checkpoint& checkpoint) override;

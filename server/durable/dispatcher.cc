@@ -162,13 +162,13 @@ void Dispatcher::Adopt(store::Claimed claimed) {
   // The list owns the run until its attempt has ended.
   const std::weak_ptr<Run> weak = run;
   const auto on_update = [this, weak](Attempt::Update update) {
-    store_.Post([this, run = weak.lock(), update = std::move(update)]() mutable {
+    store_.Post([this, run = weak.lock(), update = std::move(update)] mutable {
       OnUpdate(run, std::move(update));
     });
   };
   const auto on_end = [this, weak](Attempt::End end) {
     store_.Post(
-        [this, run = weak.lock(), end = std::move(end)]() mutable { OnEnd(run, std::move(end)); });
+        [this, run = weak.lock(), end = std::move(end)] mutable { OnEnd(run, std::move(end)); });
   };
   run->attempt =
       std::make_shared<Attempt>(std::move(claimed), Attempt::Listener{on_update, on_end});

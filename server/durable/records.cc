@@ -25,8 +25,7 @@ unsigned char* Bytes(std::string& text) { return reinterpret_cast<unsigned char*
 absl::Status CheckText(const char* field, const std::string& text, size_t most) {
   if (text.size() > most)
     return Invalid(field, ": ", Quoted(text), " passes the limit of ", most, " bytes");
-  if (text.find('\0') != std::string::npos)
-    return Invalid(field, ": ", Quoted(text), " holds a NUL");
+  if (text.contains('\0')) return Invalid(field, ": ", Quoted(text), " holds a NUL");
   return absl::OkStatus();
 }
 

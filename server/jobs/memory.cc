@@ -53,7 +53,8 @@ struct MemoryBudget::Ledger {
     const double change = bytes - grant.bytes_.exchange(bytes);
     if (change == 0) return;
     granted += change;
-    if ((held[grant.caller_] += change) == 0) held.erase(grant.caller_);
+    const double of_caller = held[grant.caller_] += change;
+    if (of_caller == 0) held.erase(grant.caller_);
   }
 
   // Frees enough for `more` bytes, or nothing at all.

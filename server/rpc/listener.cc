@@ -124,7 +124,7 @@ void Listener::Run(const std::stop_token& stop) {
 }
 
 // Returns false if there was no descriptor or no memory even to turn it away.
-bool Listener::AcceptOne(int listener) {
+bool Listener::AcceptOne(int listener) const {
   sockaddr_storage address{};
   socklen_t size = sizeof(address);
   const int connection =

@@ -34,7 +34,7 @@ class Listener {
   explicit Listener(int ceiling) : ceiling_(ceiling) {}
 
   void Run(const std::stop_token& stop);
-  bool AcceptOne(int listener);
+  bool AcceptOne(int listener) const;
   bool HasRoom() const;
 
   const int ceiling_;

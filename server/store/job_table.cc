@@ -29,7 +29,7 @@ absl::StatusOr<JobRecord> Find(Database& database, const std::string& owner, con
                                const char* lock) {
   std::vector<Row> rows;
   // PostgreSQL's text can't hold a NUL.
-  if (id.size() < 100 && id.find('\0') == std::string::npos) {
+  if (id.size() < 100 && !id.contains('\0')) {
     rows = database.Query(absl::StrCat("SELECT ", kColumns,
                                        " FROM harmonium_jobs WHERE id = $1 AND owner = $2 ", lock),
                           {id, owner});

@@ -230,13 +230,15 @@ TacticPtr NewColouring(Tally& tally) {
   double offset = 0;
   for (const Constraint& constraint : model.constraints()) {
     const Scope scope = model.ScopeOf(constraint);
-    if (const auto* comparison = dynamic_cast<const Comparison*>(constraint.rule)) {
+    const Rule& rule = *constraint.rule;
+    if (const auto* comparison = dynamic_cast<const Comparison*>(&rule)) {
       if (!constraint.hard() || !comparison->is_plain_difference()) return nullptr;
       if (scope.variable(0) == scope.variable(1)) return nullptr;
-    } else if (dynamic_cast<const DistinctValues*>(constraint.rule) != nullptr) {
+    } else if (dynamic_cast<const DistinctValues*>(&rule) != nullptr) {
       if (constraint.weight < 0 || !scope.HasEveryVariableOnce()) return nullptr;
       colour_cost += constraint.weight;
-    } else if (const Interval range = constraint.rule->Bounds(scope);
+      // NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): it takes a failed cast for a null rule.
+    } else if (const Interval range = rule.Bounds(scope);
                !constraint.hard() && range.least == range.most) {
       offset += constraint.weight * range.least;
     } else {

@@ -96,7 +96,7 @@ void Elimination::Lay(const Bucket& bucket, Input& input) const {
 
 template <typename Step>
 Task<> Elimination::ForEachChunk(bool upwards, Pace& pace, Step step) {
-  return pace.Repeat([this, upwards, step, done = size_t{0}, chunk = size_t{0}]() mutable {
+  return pace.Repeat([this, upwards, step, done = size_t{0}, chunk = size_t{0}] mutable {
     if (done == buckets_.size()) return Pace::kDone;
     Bucket& bucket = buckets_[upwards ? done : buckets_.size() - 1 - done];
     const Ticks ticks = step(bucket, chunk);

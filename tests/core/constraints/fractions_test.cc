@@ -45,9 +45,9 @@ struct Case {
     Checkpoint checkpoint;
     Spec spec(false, checkpoint);
     for (int k = 0; k < 4; ++k) {
-      const int64_t low =
+      const auto low =
           Among<int64_t>({0, 0, 300'000'000, kLargestInteger - width, -kLargestInteger});
-      const int64_t span = Among<int64_t>({1, width, width});
+      const auto span = Among<int64_t>({1, width, width});
       EXPECT_TRUE(spec.variables().Add(*spec.variables().Range(low, low + span), 1).ok());
       planted.push_back(static_cast<int32_t>(low + random.Below(span + 1)));
     }
@@ -56,7 +56,7 @@ struct Case {
       std::vector<double> coefficients;
       for (const int32_t value : planted) {
         const int64_t big_m = (std::abs(value) <= width ? 1'000'000 : 1000) * kOne;
-        const int64_t size =
+        const auto size =
             Among<int64_t>({1, 70'000, 100'000, 333'333, 12'340'000, 500'000, kOne, big_m, 0});
         coefficients.push_back(
             Rounded(row.coefficients.emplace_back(random.Coin() ? size : -size)));
