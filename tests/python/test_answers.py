@@ -189,7 +189,7 @@ def both_ways():
     )
 
 
-@pytest.mark.parametrize("pair", both_ways(), ids=lambda pair: pair[0].file.format)
+@pytest.mark.parametrize("pair", list(both_ways()), ids=lambda pair: pair[0].file.format)
 def test_each_family_does_as_well_through_its_message_as_through_its_file(client, pair):
     saved, sent = (client.solve(problem, work_limit=20, seed=1) for problem in pair)
     assert sent.objective == saved.objective

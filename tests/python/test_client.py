@@ -136,6 +136,16 @@ def test_a_watch_and_a_submission_outlast_a_restart(tmp_path):
         ]
 
 
+def test_a_callbacks_error_is_not_taken_for_a_break_in_the_watch(client):
+    def fail(_):
+        raise harmonium.HarmoniumError(grpc.StatusCode.UNAVAILABLE, "another server is away")
+
+    job = client.submit(TORUS, time_limit=3600)
+    with pytest.raises(harmonium.HarmoniumError, match="another server"):
+        job.result(fail, timeout=30)
+    job.cancel()
+
+
 def test_asyncio(server):
     async def use():
         async with harmonium.AsyncClient(server.address) as client:

@@ -1,5 +1,6 @@
 """Both clients against a stand-in that fails as a stopping server and a proxy do."""
 
+import asyncio
 import collections
 import concurrent.futures
 import subprocess
@@ -51,6 +52,20 @@ def with_python(address):
         client.delete_model("m")
 
 
+def with_asyncio(address):
+    async def main():
+        async with harmonium.AsyncClient(address) as client:
+            job = await client.submit(TORUS)
+            assert (await job.result()).feasible
+            await job.get(), await job.cancel(), await job.delete(), await client.model("m")
+            assert [each async for each in client.jobs()] == []
+            assert [each async for each in client.models()] == []
+            with pytest.raises(harmonium.HarmoniumError):
+                await client.delete_model("m")
+
+    asyncio.run(main())
+
+
 def with_the_command_line(address):
     def status(*words):
         return subprocess.run(
@@ -63,7 +78,7 @@ def with_the_command_line(address):
     assert status("model", "delete", "m") == 1
 
 
-@pytest.mark.parametrize("calls", [with_python, with_the_command_line])
+@pytest.mark.parametrize("calls", [with_python, with_asyncio, with_the_command_line])
 @pytest.mark.parametrize("code", ["CANCELLED", "INTERNAL", "UNAVAILABLE", "RESOURCE_EXHAUSTED"])
 def test_every_call_that_is_safe_to_repeat_is_repeated(calls, code):
     flaky = Flaky(grpc.StatusCode[code])

@@ -1,7 +1,6 @@
 """A client of the Harmonium solver service. The server does all parsing and solving."""
 
-from harmonium._async_client import AsyncClient, AsyncJob, AsyncRun
-from harmonium._client import Client, Job, Run
+from harmonium._client import AsyncClient, AsyncJob, AsyncRun, Client, Job, Run
 from harmonium._constraints import Constraints, Variable
 from harmonium._errors import HarmoniumError
 from harmonium._problems import ising, max_cut, problem_file, qubo

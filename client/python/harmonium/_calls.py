@@ -1,4 +1,4 @@
-"""What the blocking and the asyncio client share: the connection, the requests and the retries."""
+"""The connection, the requests and the spacing of retries."""
 
 import ipaddress
 import os
