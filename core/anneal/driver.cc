@@ -9,7 +9,12 @@
 namespace harmonium {
 namespace {
 
+// Under a work limit, threads hear of each other's solutions this often.
 constexpr Ticks kEpoch = 16 * kTicksPerUnit;
+// A forecast of a thread's pace keeps this share of the past at each slice, so it follows a change
+// of load within about ten.
+constexpr double kForecastMemory = 0.9;
+
 constexpr size_t kMostResultValues = size_t{1} << 25;
 
 // A late answer is no answer, so the estimates of packing count this many times before a deadline.
@@ -34,6 +39,10 @@ StopReason ReasonFor(Ending ending) {
 }
 
 }  // namespace
+
+Driver::Thread::Thread(const Model& model, const RunOptions& options, uint32_t index,
+                       uint32_t count)
+    : strand(model, options, index, count), forecast(kForecastMemory, kTicksPerUnit) {}
 
 Driver::Driver(std::shared_ptr<const Model> model, RunOptions options, const Timing& timing)
     : model_(std::move(model)),

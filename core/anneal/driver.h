@@ -59,8 +59,7 @@ class Driver {
 
  private:
   struct Thread {
-    Thread(const Model& model, const RunOptions& options, uint32_t index, uint32_t count)
-        : strand(model, options, index, count) {}
+    Thread(const Model& model, const RunOptions& options, uint32_t index, uint32_t count);
 
     Strand strand;
     Task<> task;
@@ -68,7 +67,7 @@ class Driver {
     Ticks counted = 0;  // Its work that the driver has added to the total.
     Ticks epoch_end = kInfinity;
     SharedSolution mail;  // Delivered before its next slice.
-    Forecast forecast{0.9, kTicksPerUnit};
+    Forecast forecast;
     std::optional<Instant> last_slice_end;
   };
 

@@ -2,7 +2,22 @@
 
 #include <algorithm>
 
+#include "core/base/tuning.h"
+
 namespace harmonium {
+namespace {
+
+struct Tuning {
+  static constexpr const char* kName = "rounds";
+
+  // Each round is this many times longer than the last, while early answers matter most.
+  OURS(double, open_ended_growth, 2.5);
+  // The same under a budget, where only the last round's answer matters.
+  OURS(double, budgeted_growth, 6);
+};
+const Tuning kTuning;
+
+}  // namespace
 
 double Round::Phase() {
   const Ticks step = strand_.spent() - seen_;
@@ -14,7 +29,7 @@ double Round::Phase() {
 }
 
 Ticks RoundPlan::Next(const Strand& strand) {
-  const double growth = strand.open_ended() ? 2.5 : 6;
+  const double growth = strand.open_ended() ? kTuning.open_ended_growth : kTuning.budgeted_growth;
   const Ticks length = std::min(next_, longest_);
   next_ = length * growth;
   // A round that would leave too little for a longer one takes the rest.

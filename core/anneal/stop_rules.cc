@@ -1,9 +1,22 @@
+// Rounds double in length, so this lets one longer round finish after the last success. ==>
+
 #include "core/anneal/stop_rules.h"
 
 #include <algorithm>
 
+#include "core/base/tuning.h"
+
 namespace harmonium {
 namespace {
+
+struct Tuning {
+  static constexpr const char* kName = "stall";
+
+  // A run with no limits stops once it has gone this many times as long without a better answer as
+  // it took to find its best. Rounds grow, so that lets one longer round finish.
+  OURS(double, fruitless_ratio, 1.5);
+};
+const Tuning kTuning;
 
 constexpr Seconds kCapWithoutBudget{9.9};
 
@@ -28,7 +41,8 @@ StallWatch::StallWatch(const Limits& limits, Instant start)
 bool StallWatch::Stalled(Instant now, Ticks work, Ticks patience) const {
   if (limit_) return now - improved_at_ >= *limit_;
   // Rounds double in length, so this lets one longer round finish after the last success.
-  return automatic_ && work - improved_work_ >= std::max(patience, 1.5 * improved_work_);
+  return automatic_ &&
+         work - improved_work_ >= std::max(patience, kTuning.fruitless_ratio * improved_work_);
 }
 
 }  // namespace harmonium

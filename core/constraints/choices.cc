@@ -1,9 +1,25 @@
+// Propagation at the root: each hard constraint removes the values that it rules out, until nothing
+// changes. It keeps no queue, because it runs once and a few passes nearly always settle it.
+
 #include "core/constraints/choices.h"
 
 #include <algorithm>
 #include <cmath>
 
+#include "core/base/tuning.h"
+
 namespace harmonium::constraints {
+namespace {
+
+struct Tuning {
+  static constexpr const char* kName = "propagation";
+
+  // Propagation may take as long as this many evaluations of the model.
+  OURS(double, most_evaluations, 8);
+};
+const Tuning kTuning;
+
+}  // namespace
 
 Task<Choices> Choices::Create(const ConstraintModel& model, Pace& pace) {
   Choices choices;
@@ -17,7 +33,8 @@ Task<Choices> Choices::Create(const ConstraintModel& model, Pace& pace) {
 
 Task<bool> Choices::Propagate(const ConstraintModel& model, Pace& pace) {
   const std::deque<Constraint>& constraints = model.constraints();
-  const Ticks end = pace.spent() + 8 * model.evaluation_cost() + kTicksPerUnit;
+  const Ticks end =
+      pace.spent() + kTuning.most_evaluations * model.evaluation_cost() + kTicksPerUnit;
   // Passing both ways in turn settles a chain of implications in whichever order it is listed.
   for (bool forwards = true;; forwards = !forwards) {
     changed_ = false;

@@ -1,5 +1,11 @@
-// The default method: propagation, and then several tactics in turns of growing length, with most
-// of the work going to whichever is making progress.
+// The default method for constraint sets. No one search suits all models, and a model's shape tells
+// little about which will. So after propagation several tactics take turns, in rounds of growing
+// length, and most of the work goes to whichever is making progress.
+//
+// A tactic's share of a round is its claim, from the table in claims.h, times its credit. The
+// credit is full after a turn that made progress, and shrinks after one that made none. Nothing
+// more can be learned then, so what is known counts double. ==> // Exploring no longer pays then,
+// so the credits are squared, which favours the leaders.
 
 #include "core/anneal/search.h"
 
@@ -7,11 +13,45 @@
 #include <optional>
 
 #include "core/anneal/rounds.h"
+#include "core/base/tuning.h"
 #include "core/constraints/sat/encoder.h"
 #include "core/constraints/tactics.h"
 
 namespace harmonium::constraints {
 namespace {
+
+struct Tuning {
+  static constexpr const char* kName = "portfolio";
+
+  // The ticks of the first round, beyond one sweep over the model.
+  OURS(double, first_round, 3e5);
+  // Until there is a feasible answer, a round takes at most one of this many parts of the work.
+  OURS(double, feasibility_parts, 4);
+  // In ticks.
+  OURS(double, shortest_round, 1e4);
+  // Where there is no solution, the search for the least broken assignment takes about twice this
+  // many sweeps.
+  OURS(double, repair_sweeps, 10);
+  // The most ticks that it gets beyond one such set of sweeps.
+  OURS(double, repair_most, 5e6);
+  // The least ticks that it gets.
+  OURS(double, repair_least, 1e5);
+  // It takes at most one of this many parts of the work that is left.
+  OURS(double, repair_parts, 4);
+  // With no limits, the fruitless ticks after which a run may stop.
+  OURS(double, least_patience, 2e7);
+  // The sweeps that are added to that.
+  OURS(double, patience_sweeps, 5000);
+  // Their sum is cut to this many ticks.
+  OURS(double, most_patience, 4e9);
+  // Annealing keeps a second copy of the clauses, so larger formulas go without it.
+  OURS(size_t, most_clauses_to_anneal, 200'000);
+  // No tactic is ever starved, since it may only need a longer turn.
+  OURS(double, least_credit, 0.1);
+  // A turn without progress divides the credit by this.
+  OURS(double, credit_decay, 2);
+};
+const Tuning kTuning;
 
 struct Player {
   double share() const { return credit * tactic->claim(); }
@@ -54,25 +94,28 @@ class Portfolio final : public Search {
     Tally tally(model_, choices_, strand, start_);
     if (infeasible_) tally.RaiseFloor(kInfinity);
     std::vector<Player> players = Recruit(tally);
-    RoundPlan plan(sweep_cost() + 3e5, kInfinity);
+    RoundPlan plan(sweep_cost() + kTuning.first_round, kInfinity);
     while (!tally.concluded() && !tally.infeasible()) {
       Ticks length = std::min(plan.Next(strand), strand.remaining());
       // Other tactics lead once there is a feasible answer, and need work left to do so.
       if (model_.has_costs() && !tally.best().score.feasible())
-        length = std::min(length, std::max(strand.remaining() / 4, strand.spent() / 4));
-      co_await PlayRound(players, std::max(1e4, length), tally);
+        length = std::min(length, std::max(strand.remaining() / kTuning.feasibility_parts,
+                                           strand.spent() / kTuning.feasibility_parts));
+      co_await PlayRound(players, std::max(kTuning.shortest_round, length), tally);
     }
     if (tally.concluded()) co_return;
     // There is no solution, so the answer is an assignment that breaks little.
     players.clear();
     const TacticPtr last = index_ ? NewClauseWeighting(tally, *index_) : NewWeighting(tally);
-    const Ticks length = std::min(5 * kTicksPerUnit, 1e5 + 10 * sweep_cost()) + 10 * sweep_cost();
-    co_await last->Play(std::min(length, strand.remaining() / 4));
+    const Ticks sweeps = kTuning.repair_sweeps * sweep_cost();
+    const Ticks length = std::min(kTuning.repair_most, kTuning.repair_least + sweeps) + sweeps;
+    co_await last->Play(std::min(length, strand.remaining() / kTuning.repair_parts));
     tally.Conclude();
   }
 
   Ticks patience() const override {
-    return std::min(20 * kTicksPerUnit + 5000 * sweep_cost(), 4e9);
+    return std::min(kTuning.least_patience + kTuning.patience_sweeps * sweep_cost(),
+                    kTuning.most_patience);
   }
 
  private:
@@ -94,7 +137,6 @@ class Portfolio final : public Search {
   }
 
   std::vector<Player> Recruit(Tally& tally) const {
-    constexpr size_t kMostClausesToTrackTwice = 200'000;
     std::vector<Player> players;
     const auto recruit = [&](TacticPtr tactic) {
       if (tactic != nullptr) players.push_back({std::move(tactic)});
@@ -110,14 +152,14 @@ class Portfolio final : public Search {
     }
     if (index_ == nullptr) {
       recruit(NewWeighting(tally));
-      recruit(NewAnnealing(tally, /*claim=*/1));
+      recruit(NewAnnealing(tally, kClaims.annealing));
       recruit(NewKicks(tally));
     } else {
       recruit(NewClauseWeighting(tally, *index_));
       if (cnf_->hard_part == cnf_->size()) {
         recruit(NewFocusedWalk(tally, *index_));
-      } else if (cnf_->size() <= kMostClausesToTrackTwice) {
-        recruit(NewAnnealing(tally, /*claim=*/0.25));
+      } else if (cnf_->size() <= kTuning.most_clauses_to_anneal) {
+        recruit(NewAnnealing(tally, kClaims.annealing_on_clauses));
       }
     }
     if (tally.strand().index() == 0) recruit(NewProver(tally, cnf_.get(), options_.solution_count));
@@ -125,7 +167,6 @@ class Portfolio final : public Search {
   }
 
   static Task<> PlayRound(std::vector<Player>& players, Ticks length, Tally& tally) {
-    constexpr double kLeastCredit = 0.1;
     Strand& strand = tally.strand();
     // The favourite goes first, but in the last round it has whatever the others leave.
     const bool last = length >= strand.remaining();
@@ -147,12 +188,13 @@ class Portfolio final : public Search {
       const bool advanced = co_await player.tactic->Play(turn);
       const bool improved = tally.best().score < before;
 
-      player.credit = improved || advanced ? 1 : player.credit / 2;
+      player.credit = improved || advanced ? 1 : player.credit / kTuning.credit_decay;
       if (!before.feasible() && tally.best().score.feasible()) break;  // The claims have changed.
     }
     // Where nobody got anywhere, their standing stays as it was.
     const double top = std::ranges::max_element(players, {}, &Player::credit)->credit;
-    for (Player& player : players) player.credit = std::max(kLeastCredit, player.credit / top);
+    for (Player& player : players)
+      player.credit = std::max(kTuning.least_credit, player.credit / top);
 
     co_await strand.Spend(1000);
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/constraints/claims.h"
 #include "core/constraints/tally.h"
 
 namespace harmonium::constraints {
@@ -12,8 +13,8 @@ class Tactic {
   // Works for about `length`, and says whether it has made progress that the tally doesn't show.
   virtual Task<bool> Play(Ticks length) = 0;
 
-  // Its share of the work beside the others', before their progress is weighed. Zero for none.
-  virtual double claim() const { return 1; }
+  // Its present entry in kClaims, or zero if it has nothing to do.
+  virtual double claim() const = 0;
 };
 
 // Runs a local search for `length`, offering what it keeps. step() does a little work and returns

@@ -3,7 +3,21 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/base/tuning.h"
+
 namespace harmonium::constraints {
+namespace {
+
+struct Tuning {
+  static constexpr const char* kName = "incumbent";
+
+  // A search offers a solution at most once in the time of this many evaluations, so that scoring
+  // stays a small part of the work.
+  OURS(double, evaluations_apart, 12);
+};
+const Tuning kTuning;
+
+}  // namespace
 
 Tally::Tally(const ConstraintModel& model, const Choices& choices, Strand& strand, Solution start)
     : model_(model), choices_(choices), strand_(strand), best_(std::move(start)) {
@@ -11,7 +25,8 @@ Tally::Tally(const ConstraintModel& model, const Choices& choices, Strand& stran
 }
 
 bool Tally::Due(Score score) const {
-  const Ticks interval = 12 * (model_.evaluation_cost() + 10 * static_cast<Ticks>(model_.size()));
+  const Ticks interval = kTuning.evaluations_apart *
+                         (model_.evaluation_cost() + 10 * static_cast<Ticks>(model_.size()));
   return OnFloor(score) || strand_.NearTarget(score) ||
          strand_.spent() - offered_at_ >= std::min(interval, strand_.remaining() / 2);
 }

@@ -1,3 +1,7 @@
+// Hopfield's associative memory (1982). By default the weights project onto the span of the
+// patterns (Personnaz, Guyon and Dreyfus, 1986), so that correlated patterns are stable too. A
+// query becomes an Ising problem over its unknown units, for the quadratic search.
+
 #include "core/harmony/pattern_model.h"
 
 #include <algorithm>
@@ -8,14 +12,24 @@
 
 #include "core/anneal/driver.h"
 #include "core/base/text.h"
+#include "core/base/tuning.h"
 #include "core/harmony/chain_spread.h"
 #include "core/harmony/ranking.h"
 
 namespace harmonium::harmony {
 namespace {
 
+struct Tuning {
+  static constexpr const char* kName = "completion.patterns";
+
+  // The independent searches, whose agreement gives the error.
+  OURS(size_t, runs, 3);
+  // The ticks of each, for each pair of unknown units.
+  OURS(double, work_per_pair, 300.0);
+};
+const Tuning kTuning;
+
 constexpr size_t kMostUnits = 2048;
-constexpr size_t kRuns = 3;
 
 // A hint is too weak to pull one unit off a pattern, which costs nearly 2.
 constexpr double kHint = 0.25;
@@ -151,12 +165,13 @@ Task<Answer> PatternModel::Complete(const Values& given, const Wishes& wishes,
                                [&](size_t p) { stored.push_back(offer(spec_.patterns[p])); });
 
   RunOptions options;
-  const Ticks wanted = wishes.probabilities ? 300.0 * free.size() * free.size() : kInfinity;
+  const Ticks wanted =
+      wishes.probabilities ? kTuning.work_per_pair * free.size() * free.size() : kInfinity;
   options.limits.work = static_cast<uint64_t>(
-      std::clamp(std::min(wanted, effort.left() / kRuns) / kTicksPerUnit, 2.0, 1e9));
+      std::clamp(std::min(wanted, effort.left() / kTuning.runs) / kTicksPerUnit, 2.0, 1e9));
   options.solution_count = std::max(wishes.completion_count, kMostTies + 1);
   std::vector<Ranking> runs;
-  while (runs.size() < kRuns && !answer.exact) {
+  while (runs.size() < kTuning.runs && !answer.exact) {
     options.seed = effort.random.Bits();
     const Outcome outcome = co_await Solve(model, options, effort.pace);
     answer.exact = outcome.verdict == Verdict::kOptimal;

@@ -3,10 +3,23 @@
 #include <algorithm>
 
 #include "core/anneal/search.h"
+#include "core/base/tuning.h"
 #include "core/harmony/two_layer.h"
 
 namespace harmonium::harmony {
 namespace {
+
+struct Tuning {
+  static constexpr const char* kName = "completion.search";
+
+  // In ticks.
+  OURS(double, first_round, 5e6);
+  // The factor from each round to the next.
+  OURS(double, growth, 4);
+  // With no limits, the fruitless ticks after which a run may stop.
+  OURS(double, patience, 5e8);
+};
+const Tuning kTuning;
 
 // Asks again with ever more work, until an answer is exact.
 class CompletionSearch final : public Search {
@@ -26,9 +39,9 @@ class CompletionSearch final : public Search {
   }
 
   Task<> Explore(Strand& strand) override {
-    for (Ticks work = 5 * kTicksPerUnit;; work *= 4) {
+    for (Ticks work = kTuning.first_round;; work *= kTuning.growth) {
       // A round that would leave too little for a longer one takes the rest.
-      const Ticks cap = strand.remaining() < 5 * work ? kInfinity : work;
+      const Ticks cap = strand.remaining() < (1 + kTuning.growth) * work ? kInfinity : work;
       Effort effort(strand, strand.random(), cap, [&] { return strand.remaining(); });
       effort.borrow = options_.borrow;
       effort.observe = [&](const Effort::Moment& moment) {
@@ -47,7 +60,7 @@ class CompletionSearch final : public Search {
     }
   }
 
-  Ticks patience() const override { return 500 * kTicksPerUnit; }
+  Ticks patience() const override { return kTuning.patience; }
 
  private:
   Ticks Offer(const Values& whole, Strand& strand) const {

@@ -1,13 +1,32 @@
+// The two-layer dynamics of Smolensky's harmony theory (1986). All traces decide at once whether
+// they are active, and then all features take values from the active traces. It is slower than the
+// default method, and is here for callers who want the classical machine.
+
 #include "core/harmony/two_layer.h"
 
 #include <algorithm>
 #include <vector>
 
 #include "core/anneal/rounds.h"
+#include "core/base/tuning.h"
 #include "core/harmony/network/elimination.h"
 
 namespace harmonium::harmony {
 namespace {
+
+struct Tuning {
+  static constexpr const char* kName = "completion.two_layer";
+
+  // The first temperature, beside a trace's mean strength.
+  OURS(double, hot, 0.3);
+  // The last.
+  OURS(double, cold, 0.05);
+  // In sweeps.
+  OURS(double, first_round, 400);
+  // With no limits, the fruitless sweeps after which a run may stop.
+  OURS(double, patience, 10'000);
+};
+const Tuning kTuning;
 
 class TwoLayerSearch final : public Search {
  public:
@@ -21,7 +40,7 @@ class TwoLayerSearch final : public Search {
     double total = model.traces().empty() ? 1 : 0;
     for (const Trace& trace : model.traces()) total += trace.strength;
     const double strength = total / std::max<double>(1, model.traces().size());
-    schedule_.temperatures = {0.3 * strength, 0.05 * strength};
+    schedule_.temperatures = {kTuning.hot * strength, kTuning.cold * strength};
   }
 
   Task<> Prepare(Strand& strand) override {
@@ -30,7 +49,7 @@ class TwoLayerSearch final : public Search {
   }
 
   Task<> Explore(Strand& strand) override {
-    RoundPlan plan(400 * sweep_cost(), kInfinity);
+    RoundPlan plan(kTuning.first_round * sweep_cost(), kInfinity);
     std::vector<double> inputs(starts_.back());
     do {
       Values state = Scrambled(strand.random());
@@ -43,7 +62,7 @@ class TwoLayerSearch final : public Search {
     } while (!dynamics_.sweeps);
   }
 
-  Ticks patience() const override { return 10'000 * sweep_cost(); }
+  Ticks patience() const override { return kTuning.patience * sweep_cost(); }
 
  private:
   Ticks sweep_cost() const {

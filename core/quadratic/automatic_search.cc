@@ -2,12 +2,29 @@
 
 #include <algorithm>
 
+#include "core/base/tuning.h"
 #include "core/quadratic/enumeration.h"
 #include "core/quadratic/explorer.h"
 #include "core/quadratic/searches.h"
 
 namespace harmonium::quadratic {
 namespace {
+
+struct Tuning {
+  static constexpr const char* kName = "quadratic";
+
+  // The round after which an affordable proof by enumeration begins.
+  OURS(int, proof_round, 2);
+  // With no limits, a run may stop after this many fruitless passes for each spin.
+  OURS(double, patience_per_spin, 20.0);
+  // Or after this many in all.
+  OURS(double, most_patience, 4000.0);
+  // The most ticks that a proof may cost where the caller has set no budget.
+  OURS(Ticks, unasked_proof, 1.5e8);
+  // The share of the remaining budget that a proof may take.
+  OURS(double, proof_share, 0.7);
+};
+const Tuning kTuning;
 
 class AutomaticSearch final : public Search {
  public:
@@ -32,25 +49,25 @@ class AutomaticSearch final : public Search {
       const SharedSolution mail = strand.TakeMail();
       if (mail != nullptr) co_await explorer.Learn(mail->values);
       // By now there is a good answer to fall back on, should the proof be cut short.
-      if (round == 2 && strand.index() == 0 && CanAffordProof(strand)) co_await Prove(strand);
+      if (round == kTuning.proof_round && strand.index() == 0 && CanAffordProof(strand))
+        co_await Prove(strand);
     }
   }
 
   Ticks patience() const override {
     const Ticks proof = EnumerationCost(size());
-    return std::min(20.0 * size(), 4000.0) * reduction_.ising().PassCost() +
-           (proof <= kUnaskedProof ? 2 * proof : 0);
+    return std::min(kTuning.patience_per_spin * size(), kTuning.most_patience) *
+               reduction_.ising().PassCost() +
+           (proof <= kTuning.unasked_proof ? 2 * proof : 0);
   }
 
  private:
-  // The most that a proof may cost where the caller has set no budget.
-  static constexpr Ticks kUnaskedProof = 150 * kTicksPerUnit;
-
   uint32_t size() const { return reduction_.ising().size(); }
 
   bool CanAffordProof(const Strand& strand) const {
     const Ticks cost = EnumerationCost(size());
-    return cost <= strand.remaining() * 0.7 && (cost <= kUnaskedProof || !strand.open_ended());
+    return cost <= strand.remaining() * kTuning.proof_share &&
+           (cost <= kTuning.unasked_proof || !strand.open_ended());
   }
 
   Task<> Prove(Strand& strand) {

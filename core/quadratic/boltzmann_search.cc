@@ -1,14 +1,31 @@
-// The Boltzmann machine: single flips with exact probabilities, cooled or at one temperature.
+// The Boltzmann machine (Ackley, Hinton and Sejnowski, 1985): single flips with exact
+// probabilities, cooled or at one temperature. It is far slower than the default method, and is
+// here for callers who want the classical dynamics, or true samples.
 
 #include <algorithm>
 
 #include "core/anneal/rounds.h"
+#include "core/base/tuning.h"
 #include "core/quadratic/cooling.h"
 #include "core/quadratic/reduction.h"
 #include "core/quadratic/searches.h"
 
 namespace harmonium::quadratic {
 namespace {
+
+struct Tuning {
+  static constexpr const char* kName = "boltzmann";
+
+  // The sweeps downhill to the minimum at which the temperatures are fitted.
+  OURS(int, settling_sweeps, 8);
+  // With no limits, the fruitless sweeps after which a run may stop.
+  OURS(double, patience, 3000);
+  // In sweeps.
+  OURS(double, first_round, 32);
+  // The samples that are dropped at the start.
+  OURS(uint64_t, burn_in, 100);
+};
+const Tuning kTuning;
 
 constexpr Ticks kProposalCost = 12;
 
@@ -22,7 +39,8 @@ class BoltzmannSearch final : public Search {
     if (dynamics_.temperatures.empty()) {
       Walker walker(ising());
       co_await walker.MoveTo(reduction_.Start(), strand);
-      for (int sweep = 0; sweep < 8; ++sweep) co_await Sweep(walker, 0, strand);
+      for (int sweep = 0; sweep < kTuning.settling_sweeps; ++sweep)
+        co_await Sweep(walker, 0, strand);
       schedule_ = co_await FitCooling(ising(), walker.state().spins, strand);
     }
     for (const double given : dynamics_.temperatures) {
@@ -44,7 +62,9 @@ class BoltzmannSearch final : public Search {
   }
 
   bool parallel() const override { return !HasOwnEnd(); }
-  Ticks patience() const override { return HasOwnEnd() ? kInfinity : 3000 * SweepCost(); }
+  Ticks patience() const override {
+    return HasOwnEnd() ? kInfinity : kTuning.patience * SweepCost();
+  }
 
  private:
   const Ising& ising() const { return reduction_.ising(); }
@@ -80,7 +100,7 @@ class BoltzmannSearch final : public Search {
   }
 
   Task<> AnnealInRounds(Walker& walker, Strand& strand) const {
-    RoundPlan plan(32 * SweepCost(), kInfinity);
+    RoundPlan plan(kTuning.first_round * SweepCost(), kInfinity);
     for (;;) {
       Round round(strand, plan.Next(strand), 2 * SweepCost());
       for (double phase = 0; phase < 1;) {
@@ -91,13 +111,12 @@ class BoltzmannSearch final : public Search {
   }
 
   Task<> Sample(Walker& walker, Strand& strand) const {
-    constexpr uint64_t kBurnInSamples = 100;
     const uint64_t spacing = dynamics_.sweeps.value_or(10);
-    for (uint64_t sample = 0; sample < kBurnInSamples + dynamics_.sample_count; ++sample) {
+    for (uint64_t sample = 0; sample < kTuning.burn_in + dynamics_.sample_count; ++sample) {
       for (uint64_t sweep = 0; sweep < spacing; ++sweep) {
         co_await Sweep(walker, schedule_.temperatures.front(), strand);
       }
-      if (sample < kBurnInSamples) continue;
+      if (sample < kTuning.burn_in) continue;
       strand.Record(reduction_.Evaluated(walker.state().spins));
       co_await strand.Spend(ising().PassCost());
     }

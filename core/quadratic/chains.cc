@@ -5,12 +5,30 @@
 
 #include "core/anneal/calibration.h"
 #include "core/anneal/rounds.h"
+#include "core/base/tuning.h"
 
 namespace harmonium::quadratic {
 namespace {
 
-constexpr size_t kLongestChain = 12;
-constexpr size_t kProbes = 64;
+struct Tuning {
+  static constexpr const char* kName = "quadratic.chains";
+
+  // The most spins in a chain.
+  OURS(size_t, longest, 12);
+  // The chains that are tried to see whether chains pay.
+  OURS(size_t, probes, 64);
+  // A chain ends where its next flip would cost more than its first, divided by this.
+  OURS(double, barrier_parts, 2);
+  // A chain pays if it costs less than this share of its first flip alone.
+  OURS(double, paying_share, 0.3);
+  // Chains are used if one probe in this many pays.
+  OURS(size_t, paying_parts, 3);
+  // The share of uphill chains that pass at the start.
+  OURS(double, hot_rate, 0.1);
+  // The last temperature, beside the first.
+  OURS(double, cooling, 0.1);
+};
+const Tuning kTuning;
 
 }  // namespace
 
@@ -18,7 +36,7 @@ Chains::Chains(const Ising& ising, Strand& strand)
     : ising_(ising), strand_(strand), walker_(ising), in_chain_(ising.size()) {}
 
 Ticks Chains::probe_cost() const {
-  return ising_.PassCost() * (1 + kProbes * 30.0 / ising_.size());
+  return ising_.PassCost() * (1 + kTuning.probes * 30.0 / ising_.size());
 }
 
 uint32_t Chains::CheapestFollower() {
@@ -48,7 +66,7 @@ double Chains::Try(uint32_t first, double threshold) {
   double total = 0;
   double least = kInfinity;
   size_t best_length = 0;
-  for (uint32_t next = first; in_chain_[next] == 0 && chain_.size() < kLongestChain;) {
+  for (uint32_t next = first; in_chain_[next] == 0 && chain_.size() < kTuning.longest;) {
     total += walker_.FlipCost(next);
     walker_.Flip(next);
     chain_.push_back(next);
@@ -60,7 +78,7 @@ double Chains::Try(uint32_t first, double threshold) {
     }
     next = CheapestFollower();
     // The cheapest way on would break something new.
-    if (walker_.FlipCost(next) > barrier / 2) break;
+    if (walker_.FlipCost(next) > barrier / kTuning.barrier_parts) break;
   }
   const size_t kept = least <= threshold ? best_length : 0;
   for (; !chain_.empty(); chain_.pop_back()) {
@@ -73,16 +91,16 @@ double Chains::Try(uint32_t first, double threshold) {
 Task<bool> Chains::Probe(const State& minimum) {
   co_await walker_.MoveTo(minimum.spins, strand_);
   std::vector<double> chains;
-  co_await strand_.ForEach(kProbes, [&](size_t /*probe*/) {
+  co_await strand_.ForEach(kTuning.probes, [&](size_t /*probe*/) {
     const uint32_t first = strand_.random().Below(ising_.size());
     const double single = std::abs(walker_.FlipCost(first));
     const double chain = std::abs(Try(first, -kInfinity));
-    if (chain > 1e-12 * single && chain < 0.3 * single) chains.push_back(chain);
+    if (chain > 1e-12 * single && chain < kTuning.paying_share * single) chains.push_back(chain);
     return std::exchange(unpaid_, 0);
   });
-  if (chains.size() < kProbes / 3) co_return false;
-  schedule_.temperatures.assign(2, TemperatureForRate(chains, 0.1));
-  schedule_.temperatures.back() *= 0.1;
+  if (chains.size() < kTuning.probes / kTuning.paying_parts) co_return false;
+  schedule_.temperatures.assign(2, TemperatureForRate(chains, kTuning.hot_rate));
+  schedule_.temperatures.back() *= kTuning.cooling;
   co_return true;
 }
 

@@ -4,9 +4,18 @@
 #include <cmath>
 
 #include "core/base/disjoint_sets.h"
+#include "core/base/tuning.h"
 
 namespace harmonium::quadratic {
 namespace {
+
+struct Tuning {
+  static constexpr const char* kName = "quadratic.contraction";
+
+  // States are left out until the problem shrinks by this factor.
+  OURS(size_t, least_shrinking, 4);
+};
+const Tuning kTuning;
 
 Task<DisjointSets> FindBlocks(const Graph& graph, const State& base, std::span<const State> others,
                               double weak, Pace& pace) {
@@ -30,7 +39,7 @@ Task<DisjointSets> FindBlocks(const Graph& graph, const State& base, std::span<c
       });
       return 3 * graph.RowCost(i);
     });
-    if (used <= 1 || blocks.count() * 4 <= graph.size()) co_return blocks;
+    if (used <= 1 || blocks.count() * kTuning.least_shrinking <= graph.size()) co_return blocks;
   }
 }
 

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "core/base/tuning.h"
 #include "core/quadratic/kernels.h"
 #include "core/quadratic/replicas.h"
 #include "core/quadratic/thresholds.h"
@@ -11,6 +12,14 @@
 
 namespace harmonium::quadratic {
 namespace {
+
+struct Tuning {
+  static constexpr const char* kName = "quadratic.dense";
+
+  // Above this many times the largest weight, a vector of spins is decided at once.
+  OURS(double, together_above, 6);
+};
+const Tuning kTuning;
 
 template <typename Weight, typename T>
 struct DenseLayout final : Layout {
@@ -57,7 +66,7 @@ class DenseReplica final : public Replicas {
     thresholds_.Set(temperature / layout_.step);
     co_await strand.Spend(Thresholds<T>::kUpdateCost);
     const int sweeps = SweepsPerTemperature(sweep_cost());
-    const bool together = temperature > 6 * layout_.largest_weight;
+    const bool together = temperature > kTuning.together_above * layout_.largest_weight;
     const auto kernel = together ? layout_.kernels.sweep_together : layout_.kernels.sweep;
     double total = 0;
     for (int sweep = 0; sweep < sweeps; ++sweep) {

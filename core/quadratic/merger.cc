@@ -3,7 +3,24 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/base/tuning.h"
+
 namespace harmonium::quadratic {
+namespace {
+
+struct Tuning {
+  static constexpr const char* kName = "quadratic.merger";
+
+  // A cluster may cut couplings up to this share of the strongest at a spin.
+  OURS(double, most_weakness, 0.7);
+};
+const Tuning kTuning;
+
+}  // namespace
+
+double DrawWeakness(Random& random) {
+  return random.Coin() ? 0 : kTuning.most_weakness * random.Uniform();
+}
 
 Merger::Merger(const Ising& ising)
     : ising_(ising),

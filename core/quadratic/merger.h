@@ -8,7 +8,7 @@
 namespace harmonium::quadratic {
 
 // How weak a coupling a cluster may cut through this time. No one value suits every problem.
-inline double DrawWeakness(Random& random) { return random.Coin() ? 0 : 0.7 * random.Uniform(); }
+double DrawWeakness(Random& random);
 
 // Takes the best parts of one state into another. The spins on which two states differ fall into
 // clusters (Houdayer, 2001), and each cluster can be flipped or left on its own merits. This turns

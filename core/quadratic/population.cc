@@ -1,3 +1,6 @@
+// The best eighth get three children each. ==> // With the usual tuning, the best eighth replace
+// the worst three eighths.
+
 #include "core/quadratic/population.h"
 
 #include <algorithm>
@@ -5,10 +8,41 @@
 #include <numeric>
 
 #include "core/anneal/rounds.h"
+#include "core/base/tuning.h"
 #include "core/quadratic/cooling.h"
 
 namespace harmonium::quadratic {
 namespace {
+
+struct Tuning {
+  static constexpr const char* kName = "quadratic.population";
+
+  // A reheated cooling starts at this phase, or later.
+  OURS(double, least_reheat_phase, 0.3);
+  // By up to this much, at random.
+  OURS(double, reheat_phase_range, 0.3);
+  // Merging an island's replicas takes at most one of this many parts of a round.
+  OURS(double, merging_parts, 10);
+  // In replicas.
+  OURS(size_t, smallest_island, 4);
+  // The share of a round that is kept back for errors in the forecast.
+  OURS(double, slack, 0.02);
+  // At least.
+  OURS(double, sweeps_between_selections, 10);
+  // In one cooling.
+  OURS(double, most_selections, 50);
+  // The copies of each replica among the best.
+  OURS(size_t, children, 3);
+  // One replica in this many is among the best.
+  OURS(size_t, parent_parts, 8);
+  // At zero temperature, after a cooling.
+  OURS(int, most_quench_sweeps, 12);
+  // A quench goes on while each sweep flips less than this share of the last one's.
+  OURS(double, quench_fall, 0.9);
+  // The fruitless merges in a row after which an island is left.
+  OURS(size_t, merge_misses, 3);
+};
+const Tuning kTuning;
 
 std::vector<std::vector<uint8_t>> RankByIsland(const std::vector<double>& energies, size_t count) {
   std::vector<std::vector<uint8_t>> islands(count);
@@ -44,18 +78,22 @@ Task<std::vector<State>> Population::Anneal(const Plan& plan) {
     co_await replicas_->Randomize(strand_);
   } else {
     co_await replicas_->SetAll(plan.origin->spins, strand_);
-    first_phase = 0.3 + 0.3 * strand_.random().Uniform();
+    first_phase =
+        kTuning.least_reheat_phase + kTuning.reheat_phase_range * strand_.random().Uniform();
   }
   const size_t count = replicas_->count();
   const Ticks length = std::min(plan.length, strand_.remaining());
-  const Ticks merging = std::min(static_cast<Ticks>(count - 1) * merger_.cost(), length / 10);
+  const Ticks merging =
+      std::min(static_cast<Ticks>(count - 1) * merger_.cost(), length / kTuning.merging_parts);
   const auto affordable = static_cast<size_t>(length / sweep_cost() / plan.sweeps_per_island);
-  const size_t islands = std::max<size_t>(1, std::min(std::bit_floor(affordable), count / 4));
+  const size_t islands =
+      std::max<size_t>(1, std::min(std::bit_floor(affordable), count / kTuning.smallest_island));
 
   const Ticks extraction = 6.0 * ising_.size() + (layout_.exact ? 0 : ising_.PassCost());
   const Ticks harvest = 10 * sweep_cost() + merging + static_cast<Ticks>(islands + 1) * extraction;
-  Round round(strand_, length, plan.reserve + harvest + 0.02 * length);
-  const Ticks interval = std::max(10 * sweep_cost(), length / 50);
+  Round round(strand_, length, plan.reserve + harvest + kTuning.slack * length);
+  const Ticks interval =
+      std::max(kTuning.sweeps_between_selections * sweep_cost(), length / kTuning.most_selections);
   Ticks next_selection = strand_.spent() + interval;
   Reading reading;
   for (double phase = 0; phase < 1;) {
@@ -81,8 +119,8 @@ Task<> Population::Select(const Islands& islands) {
   std::iota(parents.begin(), parents.end(), 0);
   for (const std::vector<uint8_t>& island : islands) {
     // The best eighth get three children each.
-    for (size_t k = 0; k < island.size() * 3 / 8; ++k) {
-      parents[island[island.size() - 1 - k]] = island[k / 3];
+    for (size_t k = 0; k < island.size() * kTuning.children / kTuning.parent_parts; ++k) {
+      parents[island[island.size() - 1 - k]] = island[k / kTuning.children];
     }
   }
   co_await replicas_->Clone(parents, strand_);
@@ -91,9 +129,9 @@ Task<> Population::Select(const Islands& islands) {
 // Flips that cost nothing go on for ever, so this stops when the rate of flips stops falling.
 Task<> Population::Quench() {
   double before = kInfinity;
-  for (int sweep = 0; sweep < 12; ++sweep) {
+  for (int sweep = 0; sweep < kTuning.most_quench_sweeps; ++sweep) {
     const double rate = co_await replicas_->Sweep(0, strand_);
-    if (rate == 0 || rate > 0.9 * before) break;
+    if (rate == 0 || rate > kTuning.quench_fall * before) break;
     before = rate;
   }
 }
@@ -113,7 +151,7 @@ Task<std::vector<State>> Population::Harvest(size_t island_count, Ticks allowanc
   for (const std::vector<uint8_t>& island : islands) {
     State best = co_await Extract(island.front(), energies[island.front()]);
     const Ticks end = strand_.spent() + allowance / static_cast<Ticks>(island_count);
-    for (size_t k = 1, misses = 0; k < island.size() && misses < 3; ++k) {
+    for (size_t k = 1, misses = 0; k < island.size() && misses < kTuning.merge_misses; ++k) {
       if (strand_.spent() + merger_.cost() > end) break;
       const Spins other = co_await replicas_->Extract(island[k], strand_);
       const double before = best.energy;

@@ -4,8 +4,20 @@
 #include <cmath>
 #include <ranges>
 
+#include "core/base/tuning.h"
+
 namespace harmonium::quadratic {
 namespace {
+
+struct Tuning {
+  static constexpr const char* kName = "quadratic.reduction";
+
+  // A long chain of spins could otherwise take a pass for each.
+  OURS(int, most_passes, 64);
+  // A pass is made if it removes one spin in this many.
+  OURS(size_t, least_removed_parts, 25);
+};
+const Tuning kTuning;
 
 constexpr int8_t kEliminated = 2;
 
@@ -104,8 +116,7 @@ Task<> Reduction::Begin(const RunOptions& options, Strand& strand) {
 }
 
 Task<> Reduction::Simplify(Pace& pace) {
-  constexpr int kMostPasses = 64;
-  for (int pass = 0; pass < kMostPasses; ++pass) {
+  for (int pass = 0; pass < kTuning.most_passes; ++pass) {
     Spins roles(ising_->size());
     size_t removed = 0;
     bool any_fixed = false;
@@ -116,7 +127,7 @@ Task<> Reduction::Simplify(Pace& pace) {
     });
     // A pass rebuilds the whole graph, so it must pay for itself. An outweighing field is always
     // worth one, since it would coarsen the integer weights of all the other spins.
-    if (removed * 25 <= roles.size() && (pass > 0 || !any_fixed)) break;
+    if (removed * kTuning.least_removed_parts <= roles.size() && (pass > 0 || !any_fixed)) break;
     co_await Apply(roles, pace);
   }
 }

@@ -1,3 +1,6 @@
+// Chooses how a problem's weights are stored. Narrower integers put more replicas in a vector, so
+// it takes the narrowest that hold the weights exactly or round them finely enough.
+
 #include "core/quadratic/replicas.h"
 
 #include <algorithm>
@@ -5,10 +8,29 @@
 #include <limits>
 #include <optional>
 
+#include "core/base/tuning.h"
 #include "core/quadratic/kernels.h"
 
 namespace harmonium::quadratic {
 namespace {
+
+struct Tuning {
+  static constexpr const char* kName = "quadratic.layout";
+
+  // The spins from which the typical weight is read.
+  OURS(size_t, samples, 256);
+  // The typical weight is that of the weakest spin but one in this many.
+  OURS(size_t, weak_parts, 10);
+  // A dense problem has this many neighbours a spin, or more.
+  OURS(double, dense_degree, 100);
+  // And at least one pair in this many is coupled.
+  OURS(double, dense_parts, 16.0);
+  // The integer steps in a typical weight, at least, for the dense kernels.
+  OURS(double, dense_resolution, 16);
+  // The same for the sparse kernels, whose few weights average out less.
+  OURS(double, lane_resolution, 32);
+};
+const Tuning kTuning;
 
 struct Profile {
   double largest_field = 0;  // The most that any local field can reach.
@@ -23,7 +45,7 @@ Task<Profile> Measure(const Ising& ising, Pace& pace) {
   Profile profile;
   profile.step = graph.step;
   std::vector<double> mean_weights;
-  const size_t stride = 1 + ising.size() / 256;
+  const size_t stride = 1 + ising.size() / kTuning.samples;
   co_await pace.ForEach(ising.size(), 8, [&](size_t i) {
     const Graph::RowSummary& row = graph.summary[i];
     profile.largest_field =
@@ -35,7 +57,8 @@ Task<Profile> Measure(const Ising& ising, Pace& pace) {
       mean_weights.push_back(row.strength / graph.degree(i));
   });
   std::ranges::sort(mean_weights);
-  profile.typical_weight = mean_weights.empty() ? 0 : mean_weights[mean_weights.size() / 10];
+  profile.typical_weight =
+      mean_weights.empty() ? 0 : mean_weights[mean_weights.size() / kTuning.weak_parts];
   co_return profile;
 }
 
@@ -63,16 +86,17 @@ Task<std::unique_ptr<const Layout>> ChooseLayout(const Ising& ising, Pace& pace)
   const double degree = static_cast<double>(ising.graph->entries()) / ising.size();
   Task<std::unique_ptr<const Layout>> layout;
   // The lanes visit every coupling on every sweep; the dense kernel only the rows that flip.
-  const bool dense = degree >= 100 && degree >= ising.size() / 16.0;
-  if (const auto bytes = Fit<int8_t, int16_t>(profile, 16); dense && bytes) {
+  const bool dense = degree >= kTuning.dense_degree && degree >= ising.size() / kTuning.dense_parts;
+  if (const auto bytes = Fit<int8_t, int16_t>(profile, kTuning.dense_resolution); dense && bytes) {
     const bool ternary = bytes->exact && profile.largest_weight < 1.5 * bytes->step;
     layout =
         (ternary ? LayOutDense<Trits, int16_t> : LayOutDense<int8_t, int16_t>)(ising, *bytes, pace);
-  } else if (const auto words = Fit<int16_t, int32_t>(profile, 16); dense && words) {
+  } else if (const auto words = Fit<int16_t, int32_t>(profile, kTuning.dense_resolution);
+             dense && words) {
     layout = LayOutDense<int16_t, int32_t>(ising, *words, pace);
   } else if (const auto narrow = Fit<int8_t, int8_t>(profile, kInfinity); narrow && narrow->exact) {
     layout = LayOutLanes<int8_t>(ising, *narrow, pace);
-  } else if (const auto middle = Fit<int16_t, int16_t>(profile, 32); middle) {
+  } else if (const auto middle = Fit<int16_t, int16_t>(profile, kTuning.lane_resolution); middle) {
     layout = LayOutLanes<int16_t>(ising, *middle, pace);
   } else {
     layout =

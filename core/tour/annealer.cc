@@ -4,7 +4,46 @@
 #include <array>
 #include <utility>
 
+#include "core/base/tuning.h"
+
 namespace harmonium::tour {
+namespace {
+
+struct Tuning {
+  static constexpr const char* kName = "tour.kicks";
+
+  // The trial moves in a row that Lin-Kernighan may make in a repair.
+  OURS(int, repair_trials, 15);
+  // An edge is long if it is this many usual detours dearer than its node's cheapest.
+  OURS(double, long_edge, 3);
+  // Each kick moves the cursor on by fewer than this many nodes.
+  OURS(int, cursor_step, 64);
+  // The nodes among which a kick's start is chosen.
+  OURS(int, start_draws, 8);
+  // They lie within this many nodes of the cursor.
+  OURS(int, start_window, 1024);
+  // The share of kicks that start at a long edge, if there is one.
+  OURS(double, long_edge_share, 0.5);
+  // The share of those that are long moves, not double bridges.
+  OURS(double, long_move_share, 0.4);
+  // The most nodes that are searched to join a long move's subtour.
+  OURS(size_t, largest_subtour, 30000);
+  // In usual detours. A long move that loses more is dropped before its repair.
+  OURS(double, most_long_move_loss, 4);
+  // The factor on the temperature at a long edge.
+  OURS(double, long_edge_heat, 10);
+  // The steps of the random walk from a kick's start to each of its other cuts.
+  OURS(int, least_walk, 10);
+  // It takes up to this many more.
+  OURS(int, walk_range, 150);
+  // The tries to find four different edges.
+  OURS(int, cut_attempts, 32);
+  // After this many, they are drawn from the whole tour.
+  OURS(int, near_attempts, 16);
+};
+const Tuning kTuning;
+
+}  // namespace
 
 Annealer::Annealer(const Candidates& candidates, Tour& tour, Node begin, Node end, Random& random)
     : candidates_(candidates),
@@ -12,7 +51,7 @@ Annealer::Annealer(const Candidates& candidates, Tour& tour, Node begin, Node en
       begin_(begin),
       end_(end),
       random_(random),
-      search_(candidates, tour_, 15),
+      search_(candidates, tour_, kTuning.repair_trials),
       long_move_(candidates, random),
       mender_(candidates),
       next_to_wake_(begin),
@@ -31,7 +70,7 @@ Cost Annealer::Excess(Node v) const {
 
 void Annealer::Watch(Node v) {
   if (is_watched_[v] || v < begin_ || v >= end_ ||
-      static_cast<double>(Excess(v)) <= 3 * candidates_.mean_scale())
+      static_cast<double>(Excess(v)) <= kTuning.long_edge * candidates_.mean_scale())
     return;
   is_watched_[v] = true;
   watched_.push_back(v);
@@ -95,11 +134,11 @@ double Annealer::TakeAcceptanceRate() {
 // the one whose edges are dearest for it is the most promising.
 Node Annealer::PickStart() {
   const uint32_t range = end_ - begin_;
-  cursor_ = begin_ + (cursor_ - begin_ + random_.Below(64)) % range;
+  cursor_ = begin_ + (cursor_ - begin_ + random_.Below(kTuning.cursor_step)) % range;
   Node best = cursor_;
   Cost most = Tour::kFixed;
-  for (int draw = 0; draw < 8; ++draw) {
-    const Node v = begin_ + (cursor_ - begin_ + random_.Below(1024)) % range;
+  for (int draw = 0; draw < kTuning.start_draws; ++draw) {
+    const Node v = begin_ + (cursor_ - begin_ + random_.Below(kTuning.start_window)) % range;
     const Cost excess = Excess(v);
     if (excess > most) {
       most = excess;
@@ -122,12 +161,13 @@ Node Annealer::Wander(Node from, int steps) {
 
 Ticks Annealer::Kick() {
   Ticks work = 600;
-  const Node at_long_edge = random_.Uniform() < 0.5 ? PickLongEdge() : kNoNode;
+  const Node at_long_edge = random_.Uniform() < kTuning.long_edge_share ? PickLongEdge() : kNoNode;
   const Node start = at_long_edge == kNoNode ? PickStart() : at_long_edge;
-  if (at_long_edge != kNoNode && random_.Uniform() < 0.4) {
+  if (at_long_edge != kNoNode && random_.Uniform() < kTuning.long_move_share) {
     kicked_ = long_move_.Find(tour_, start, journal_, work) &&
-              mender_.Mend(tour_, journal_, 30000, work) &&
-              static_cast<double>(journal_.Gain()) > -4 * candidates_.mean_scale();
+              mender_.Mend(tour_, journal_, kTuning.largest_subtour, work) &&
+              static_cast<double>(journal_.Gain()) >
+                  -kTuning.most_long_move_loss * candidates_.mean_scale();
   } else {
     kicked_ = PlanDoubleBridge(start);
   }
@@ -136,7 +176,7 @@ Ticks Annealer::Kick() {
   search_.WakeEnds(journal_);
   // A long edge is kept hot, so that it wanders until it meets another.
   local_scale_ = (candidates_.scale(start) + candidates_.mean_scale()) / 2 *
-                 (at_long_edge == kNoNode ? 1 : 10);
+                 (at_long_edge == kNoNode ? 1 : kTuning.long_edge_heat);
   return work + tour_.TakeWork();
 }
 
@@ -148,12 +188,12 @@ bool Annealer::PlanDoubleBridge(Node start) {
   };
   std::array<Cut, 4> cuts{};
   size_t count = 0;
-  const int steps = 10 + random_.Below(150);
-  for (int attempt = 0; attempt < 32 && count < cuts.size(); ++attempt) {
+  const int steps = kTuning.least_walk + random_.Below(kTuning.walk_range);
+  for (int attempt = 0; attempt < kTuning.cut_attempts && count < cuts.size(); ++attempt) {
     // Where free edges are scarce, any will do.
-    const Node v = attempt == 0
-                       ? start
-                       : (attempt < 16 ? Wander(start, steps) : random_.Below(circuit.size()));
+    const Node v = attempt == 0 ? start
+                                : (attempt < kTuning.near_attempts ? Wander(start, steps)
+                                                                   : random_.Below(circuit.size()));
     const Tour::Links& links = tour_.links(v);
     size_t side = attempt == 0 ? links.cost[1] > links.cost[0] : random_.Coin();
     if (links.cost[side] == Tour::kFixed) side ^= 1;

@@ -4,12 +4,35 @@
 #include <numeric>
 
 #include "core/anneal/rounds.h"
+#include "core/base/tuning.h"
 #include "core/tour/exact.h"
 #include "core/tour/searches.h"
 #include "core/tour/team.h"
 
 namespace harmonium::tour {
 namespace {
+
+struct Tuning {
+  static constexpr const char* kName = "tour";
+
+  // The ticks for each node beyond which several rounds beat a longer one.
+  OURS(Ticks, most_work_per_node, 4e6);
+  // In ticks for each node.
+  OURS(double, first_round, 1000);
+  // In ticks.
+  OURS(double, shortest_round, 1e4);
+  // Of a round that can afford a population.
+  OURS(double, evolution_share, 0.97);
+  // Of such a round, for kicks on the best tour afterwards.
+  OURS(double, polish_share, 0.03);
+  // With no limits, a run may stop after this many fruitless ticks for each pair of stops.
+  OURS(double, patience_per_pair, 300.0);
+  // Or after this many for each stop.
+  OURS(double, most_patience_per_stop, 300'000.0);
+  // These ticks are added to either.
+  OURS(double, least_patience, 5e6);
+};
+const Tuning kTuning;
 
 class AutomaticSearch final : public Search {
  public:
@@ -42,8 +65,8 @@ class AutomaticSearch final : public Search {
 
   Task<> Explore(Strand& strand) override {
     const Ticks per_node = static_cast<Ticks>(team_->size()) / strand.count();
-    const Ticks longest = kMostWorkPerNode * per_node;
-    RoundPlan plan(1000 * per_node, longest);
+    const Ticks longest = kTuning.most_work_per_node * per_node;
+    RoundPlan plan(kTuning.first_round * per_node, longest);
     for (bool first = true;; first = false) {
       // After a quick first answer, a budget is best spent in one piece.
       if (strand.index() == 0) {
@@ -54,20 +77,20 @@ class AutomaticSearch final : public Search {
         if (!first) BorrowForEvolution(*team_, length_, strand);
       }
       co_await strand.Meet();
-      const Ticks length = std::max(length_, 1e4);
+      const Ticks length = std::max(length_, kTuning.shortest_round);
       const bool evolve = !first && AffordsEvolution(*team_, length, strand);
-      if (evolve) co_await Evolve(*team_, 0.97 * length, strand);
-      co_await AnnealWithKicks(*team_, evolve ? 0.03 * length : length, strand);
+      if (evolve) co_await Evolve(*team_, kTuning.evolution_share * length, strand);
+      co_await AnnealWithKicks(*team_, evolve ? kTuning.polish_share * length : length, strand);
     }
   }
 
   Ticks patience() const override {
-    return std::min(300.0 * model_.size(), 300'000.0) * model_.size() + 5 * kTicksPerUnit;
+    return std::min(kTuning.patience_per_pair * model_.size(), kTuning.most_patience_per_stop) *
+               model_.size() +
+           kTuning.least_patience;
   }
 
  private:
-  static constexpr Ticks kMostWorkPerNode = 4e6;
-
   Task<> ReportGivenOrder(Strand& strand) const {
     Values route(model_.size());
     std::iota(route.begin(), route.end(), 0);

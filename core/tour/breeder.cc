@@ -2,7 +2,22 @@
 
 #include <cmath>
 
+#include "core/base/tuning.h"
+
 namespace harmonium::tour {
+namespace {
+
+struct Tuning {
+  static constexpr const char* kName = "tour.crossover";
+
+  // In edges. Handling a cycle takes time that grows with its square.
+  OURS(size_t, longest_cycle, 400);
+  // In usual detours. A cycle that loses more is dropped before its subtours are joined.
+  OURS(double, most_loss, 0.1);
+};
+const Tuning kTuning;
+
+}  // namespace
 
 Breeder::Breeder(const Candidates& candidates, size_t population, Strand& strand)
     : candidates_(candidates),
@@ -40,15 +55,14 @@ double Breeder::EntropyGain(const Exchange& change) const {
 }
 
 Ticks Breeder::TryCycle(size_t k, Tour& own, double temperature, std::vector<Exchange>& log) {
-  constexpr size_t kLongestCycle = 400;  // Handling a cycle takes time that grows with its square.
   if (!assembly_.TakeCycle(k, own, change_)) return 20;
   Ticks work = 40.0 * change_.removed.size();
   const auto benefit = [&] {
     return static_cast<double>(change_.Gain()) + temperature * EntropyGain(change_);
   };
-  if (change_.removed.size() > kLongestCycle) return work;
+  if (change_.removed.size() > kTuning.longest_cycle) return work;
   // Joining subtours seldom gains much, and takes most of the time.
-  if (benefit() < -0.1 * candidates_.mean_scale()) return work;
+  if (benefit() < -kTuning.most_loss * candidates_.mean_scale()) return work;
   if (!mender_.Mend(own, change_, SIZE_MAX, work) || benefit() <= 0) return work;
   own.Apply(change_);
   Count(change_);

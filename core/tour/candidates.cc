@@ -3,10 +3,21 @@
 #include <algorithm>
 #include <array>
 
+#include "core/base/tuning.h"
 #include "core/tour/spanning_tree.h"
 
 namespace harmonium::tour {
 namespace {
+
+struct Tuning {
+  static constexpr const char* kName = "tour.candidates";
+
+  // An edge's rank is its α and its cost divided by this, which settles ties.
+  OURS(int, cost_in_rank, 1024);
+  // In a directed tour, the usual detour is that to this many-th candidate.
+  OURS(size_t, directed_scale_rank, 3);
+};
+const Tuning kTuning;
 
 using Choice = Candidates::Choice;
 
@@ -40,8 +51,8 @@ Task<Candidates> Candidates::Choose(const Circuit& circuit, const Edges& edges, 
   co_await pace.ForEach(edges.size(), 50, [&](size_t k) {
     const Edge& edge = edges[k];
     if (circuit.IsDepot(edge.a) || circuit.IsDepot(edge.b)) return;
-    const Cost rank =
-        tree.Alpha(edge, result.penalties_) + Penalized(edge, result.penalties_) / 1024;
+    const Cost rank = tree.Alpha(edge, result.penalties_) +
+                      Penalized(edge, result.penalties_) / kTuning.cost_in_rank;
     for (const auto& [v, other] : {std::pair(edge.a, edge.b), std::pair(edge.b, edge.a)}) {
       Offer({&best[v * width], count}, {rank, other});
       const size_t quadrant = places.empty() ? kQuadrants : QuadrantOf(places[v], places[other]);
@@ -78,7 +89,8 @@ void Candidates::AddNode(Node v, std::span<const Choice> best, size_t count) {
   const size_t own = choices_.size() - first_.back();
   // In a directed tour, each choice is for the same edge, and so they spread twice as fast.
   const Choice* choices = choices_.data() + first_.back();
-  const size_t usual = std::min<size_t>(own, circuit_->directed() ? 3 : count);
+  const size_t usual =
+      std::min<size_t>(own, circuit_->directed() ? kTuning.directed_scale_rank : count);
   scales_[v] = own == 0 ? 0 : static_cast<float>(choices[usual - 1].cost - choices[0].cost);
   mean_scale_ += scales_[v] / circuit_->size();
   for (size_t k = count; k < best.size(); ++k) {

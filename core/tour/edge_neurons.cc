@@ -7,11 +7,26 @@
 #include <numeric>
 
 #include "core/anneal/driver.h"
+#include "core/base/tuning.h"
 #include "core/quadratic/model.h"
 #include "core/tour/searches.h"
 
 namespace harmonium::tour {
 namespace {
+
+struct Tuning {
+  static constexpr const char* kName = "tour.edge_neurons";
+
+  // For a stop with too many or too few edges, beside the longest distance.
+  OURS(double, penalty, 1.1);
+  // Each run of the network gets twice the work of the last, up to this many units.
+  OURS(size_t, longest_run, 256);
+  // With no limits, the fruitless ticks after which a run may stop.
+  OURS(double, least_patience, 3e7);
+  // More for the cube of the number of stops.
+  OURS(double, patience_per_cube, 1e3);
+};
+const Tuning kTuning;
 
 constexpr size_t kMostNetworkStops = 64;
 
@@ -32,7 +47,7 @@ class EdgeNeurons final : public Search {
     Checkpoint never;
     const auto network = quadratic::QuadraticModel::Create(Compile(), never).value();
     co_await strand.Spend(20.0 * size_ * size_ * size_);
-    for (uint64_t work = 2;; work = std::min<uint64_t>(2 * work, 256)) {
+    for (uint64_t work = 2;; work = std::min<uint64_t>(2 * work, kTuning.longest_run)) {
       const RunOptions options{.limits = {.work = work}, .seed = strand.random().Bits()};
       const auto driver = Driver::Create(network, options, {}).value();
       while (driver->Advance() == Driver::Step::kWorked) {
@@ -45,7 +60,9 @@ class EdgeNeurons final : public Search {
     }
   }
 
-  Ticks patience() const override { return 30 * kTicksPerUnit + 1e3 * size_ * size_ * size_; }
+  Ticks patience() const override {
+    return kTuning.least_patience + kTuning.patience_per_cube * size_ * size_ * size_;
+  }
 
  private:
   double Length(size_t from, size_t to) const { return model_.spec().distances.Between(from, to); }
@@ -57,19 +74,18 @@ class EdgeNeurons final : public Search {
 
   // Σ length·N + penalty·Σ (edges out − 1)² + penalty·Σ (edges in − 1)².
   quadratic::Spec Compile() const {
-    constexpr double kPenalty = 1.1;
     quadratic::Spec spec{.form = quadratic::Form::kQubo, .size = size_ * (size_ - 1)};
-    spec.offset = 2 * kPenalty * size_;
+    spec.offset = 2 * kTuning.penalty * size_;
     for (uint32_t i = 0; i < size_; ++i) {
       for (uint32_t j = 0; j < size_; ++j) {
         if (i == j) continue;
-        spec.linear.push_back(Length(i, j) / unit() - 2 * kPenalty);
+        spec.linear.push_back(Length(i, j) / unit() - 2 * kTuning.penalty);
         // Going straight back is the commonest short cycle, and one term rules it out.
-        if (i < j) spec.terms.push_back({Neuron(i, j), Neuron(j, i), kPenalty});
+        if (i < j) spec.terms.push_back({Neuron(i, j), Neuron(j, i), kTuning.penalty});
         for (uint32_t k = 0; k < j; ++k) {
           if (k == i) continue;
-          spec.terms.push_back({Neuron(i, j), Neuron(i, k), 2 * kPenalty});
-          spec.terms.push_back({Neuron(j, i), Neuron(k, i), 2 * kPenalty});
+          spec.terms.push_back({Neuron(i, j), Neuron(i, k), 2 * kTuning.penalty});
+          spec.terms.push_back({Neuron(j, i), Neuron(k, i), 2 * kTuning.penalty});
         }
       }
     }

@@ -1,8 +1,16 @@
+// Evolves a population of tours by edge assembly crossover (Nagata and Kobayashi, 2013). Kicks
+// improve one tour quickly but settle on its large-scale shape, and a population finds better
+// shapes, given the work for enough generations.
+//
+// Each generation pairs the tours in a new random ring. Threads take a part of the ring each, and
+// meet between generations to count each other's changes.
+
 #include <algorithm>
 #include <cmath>
 #include <numeric>
 
 #include "core/anneal/rounds.h"
+#include "core/base/tuning.h"
 #include "core/tour/breeder.h"
 #include "core/tour/lin_kernighan.h"
 #include "core/tour/team.h"
@@ -10,16 +18,54 @@
 namespace harmonium::tour {
 namespace {
 
+struct Tuning {
+  static constexpr const char* kName = "tour.evolution";
+
+  // The nodes at which a crossover costs twice as much for each.
+  OURS(double, costly_size, 35'000.0);
+  // The size of the population at the reference work.
+  OURS(double, tours, 50);
+  // In ticks for each node.
+  OURS(double, reference_work, 110'000);
+  // The population grows as this power of the work, and the generations take the rest.
+  OURS(double, growth, 0.7);
+  // The largest population.
+  PUBLISHED(double, most_tours, 300.0);
+  // In all tours together.
+  OURS(double, most_nodes, 8e6);
+  // The share of a round that is kept back for the last generation to end in.
+  OURS(double, slack, 0.03);
+  // The first temperature, in usual detours, where generations are many.
+  OURS(double, hot, 0.35);
+  // With only this many generations, it is halved.
+  OURS(double, half_heat_generations, 60);
+  // The phase at which the temperature reaches zero.
+  OURS(double, frozen_phase, 0.85);
+  // The temperature until a generation's work is known.
+  OURS(double, first_hot, 0.2);
+  // The smallest population that beats kicks.
+  OURS(size_t, fewest_tours, 17);
+  // It needs one more tour for each this many nodes.
+  OURS(size_t, nodes_per_further_tour, 4000);
+  // In tours.
+  OURS(size_t, fewest_per_thread, 4);
+};
+const Tuning kTuning;
+
 // A crossover costs more per node on a large tour, whose subtours are long to mend.
 double WorkPerNode(const Team& team, Ticks length, const Strand& strand) {
-  return length * strand.count() / team.size() / (1 + std::pow(team.size() / 35'000.0, 2));
+  return length * strand.count() / team.size() /
+         (1 + std::pow(team.size() / kTuning.costly_size, 2));
 }
 
 // More work buys both more tours and more generations. The tours take at most about 300 MB.
 size_t PopulationSize(const Team& team, Ticks length, const Strand& strand) {
-  const double affordable = 50 * std::pow(WorkPerNode(team, length, strand) / 110'000, 0.7);
+  const double affordable =
+      kTuning.tours *
+      std::pow(WorkPerNode(team, length, strand) / kTuning.reference_work, kTuning.growth);
   return std::min(team.most_tours,
-                  static_cast<size_t>(std::min({affordable, 300.0, 8e6 / team.size()})));
+                  static_cast<size_t>(std::min(
+                      {affordable, kTuning.most_tours, kTuning.most_nodes / team.size()})));
 }
 
 Task<Tour> FreshTour(const Team& team, Strand& strand) {
@@ -39,7 +85,10 @@ Task<Tour> FreshTour(const Team& team, Strand& strand) {
 class Lead {
  public:
   Lead(Team& team, Ticks length, Strand& strand)
-      : team_(team), strand_(strand), round_(strand, length, 0.03 * length), length_(length) {
+      : team_(team),
+        strand_(strand),
+        round_(strand, length, kTuning.slack * length),
+        length_(length) {
     team.pairing.resize(team.tours.size());
     std::iota(team.pairing.begin(), team.pairing.end(), 0);
   }
@@ -54,11 +103,12 @@ class Lead {
 
     // Where generations are few, heat would leave the tours no time to agree.
     const Ticks generation = strand_.spent() - std::exchange(planned_at_, strand_.spent());
-    if (generations_ == 1) hot_ = 0.35 / (1 + 60 * generation / length_);
+    if (generations_ == 1)
+      hot_ = kTuning.hot / (1 + kTuning.half_heat_generations * generation / length_);
     ++generations_;
     const double phase = round_.Phase();
     team_.plan.temperature =
-        hot_ * team_.candidates().mean_scale() * std::max(0.0, 1 - phase / 0.85);
+        hot_ * team_.candidates().mean_scale() * std::max(0.0, 1 - phase / kTuning.frozen_phase);
     team_.plan.done = phase >= 1 || cycles == 0;
     const double temperature =
         team_.groundwork().circuit().ToDistance(static_cast<Cost>(team_.plan.temperature));
@@ -74,14 +124,16 @@ class Lead {
   Ticks length_;
   Ticks planned_at_ = 0;
   int generations_ = 0;
-  double hot_ = 0.2;
+  double hot_ = kTuning.first_hot;
 };
 
 }  // namespace
 
 bool AffordsEvolution(const Team& team, Ticks length, const Strand& strand) {
   // A population that has too few generations to agree ends far behind the kicks.
-  const size_t least = std::max<size_t>(17 + team.size() / 4000, 4 * strand.count());
+  const size_t least =
+      std::max<size_t>(kTuning.fewest_tours + team.size() / kTuning.nodes_per_further_tour,
+                       kTuning.fewest_per_thread * strand.count());
   return PopulationSize(team, length, strand) >= least;
 }
 

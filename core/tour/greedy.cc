@@ -3,8 +3,20 @@
 #include <algorithm>
 #include <numeric>
 
+#include "core/base/tuning.h"
+
 namespace harmonium::tour {
 namespace {
+
+struct Tuning {
+  static constexpr const char* kName = "tour.greedy";
+
+  // The near ends that each loose end is offered.
+  OURS(size_t, end_neighbours, 6);
+  // Over the near edges, to place the stops that a warm start leaves out.
+  OURS(int, insertion_passes, 8);
+};
+const Tuning kTuning;
 
 // Paths that grow by joining their ends.
 class Fragments {
@@ -83,7 +95,8 @@ Task<Order> GreedyTour(const Circuit& circuit, const Edges& seeds, const Edges& 
     // The depot is free to reach, and should go where the longest edge would: last.
     Order joinable = ends;
     std::erase_if(joinable, [&](Node v) { return circuit.IsDepot(v); });
-    const Edges more = co_await NearEdges(circuit, joinable, 6, penalties, pace);
+    const Edges more =
+        co_await NearEdges(circuit, joinable, kTuning.end_neighbours, penalties, pace);
     co_await JoinCheapestFirst(fragments, more, penalties, pace);
   }
   co_return co_await fragments.Concatenate(ends, circuit.directed(), pace);
@@ -102,7 +115,7 @@ Task<Order> CompleteTour(const Circuit& circuit, const Values& stops, const Edge
   EdgeSorter sorted;
   co_await sorted.Sort(edges, penalties, pace);
   const Node to_first_node = circuit.directed() ? ~Node{1} : ~Node{0};
-  for (int pass = 0; pass < 8 && stops.size() < circuit.size(); ++pass) {
+  for (int pass = 0; pass < kTuning.insertion_passes && stops.size() < circuit.size(); ++pass) {
     co_await pace.ForEach(edges.size(), 8, [&](size_t k) {
       Node placed = edges[sorted[k]].a & to_first_node;
       Node missing = edges[sorted[k]].b & to_first_node;

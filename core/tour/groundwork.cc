@@ -1,13 +1,54 @@
+// Prepares the search, much as Helsgaun's LKH does: a sparse graph of near edges, node penalties
+// from Held and Karp's ascent, and each node's best few edges under those. It reports a tour after
+// each stage, so that a short run still has a fair answer.
+
 #include "core/tour/groundwork.h"
 
 #include <algorithm>
 #include <numeric>
 
+#include "core/base/tuning.h"
 #include "core/tour/assignment.h"
 #include "core/tour/greedy.h"
 #include "core/tour/spanning_tree.h"
 
 namespace harmonium::tour {
+namespace {
+
+struct Tuning {
+  static constexpr const char* kName = "tour.preprocessing";
+
+  // The ticks for each node from which a run can afford many neighbours.
+  OURS(int, ample_work, 30000);
+  // Of each point, in the sparse graph.
+  OURS(size_t, many_neighbours, 12);
+  // The same for a short run.
+  OURS(size_t, few_neighbours, 5);
+  // A directed problem's assignment takes at most one of this many parts of the work.
+  OURS(double, assignment_parts, 4);
+  // Of each node, where they can't be read from the first tree.
+  OURS(size_t, scanned_neighbours, 16);
+  // The cost of an open path's ends, in near edges.
+  OURS(double, depot_cost, 2);
+  // The usual steps of the ascent.
+  OURS(double, ascent_steps, 70.0);
+  // Of a long run, for more steps.
+  OURS(double, ascent_share, 0.02);
+  // More gain nothing.
+  OURS(double, most_ascent_steps, 200.0);
+  // Of a short run.
+  OURS(double, most_ascent_share, 0.15);
+  // With time for fewer, there is no ascent.
+  OURS(int, fewest_ascent_steps, 50);
+  // The α-nearest edges that each node keeps. With the quadrants' and the depot's, they must fit
+  // Candidates::kMostChoices.
+  PUBLISHED(size_t, candidates, 5);
+  // In usual detours, on the edges of each fresh tour of a population.
+  OURS(double, noise, 1.5);
+};
+const Tuning kTuning;
+
+}  // namespace
 
 Task<std::unique_ptr<Groundwork>> Groundwork::Lay(const TourModel& model, const Values& warm_start,
                                                   Strand& strand) {
@@ -38,18 +79,21 @@ Task<std::unique_ptr<Groundwork>> Groundwork::Lay(const TourModel& model, const 
 Task<> Groundwork::FindEdges(const KdTree* tree, Strand& strand) {
   penalties_.resize(circuit_.size());
   // More neighbours give α more to choose from, where there is time.
-  const size_t count = strand.remaining() > 30000 * circuit_.size() ? 12 : 5;
+  const size_t count = strand.remaining() > kTuning.ample_work * circuit_.size()
+                           ? kTuning.many_neighbours
+                           : kTuning.few_neighbours;
   if (tree != nullptr) {
     edges_ = co_await NearEdges(circuit_, *tree, count, strand);
     co_return;
   }
   if (circuit_.directed())
-    seeds_ = co_await AssignSuccessors(circuit_, strand.remaining() / 4, penalties_, strand);
+    seeds_ = co_await AssignSuccessors(circuit_, strand.remaining() / kTuning.assignment_parts,
+                                       penalties_, strand);
   std::vector<Node> nodes;
   for (Node v = 0; v < circuit_.size(); ++v) {
     if (circuit_.fixed(v)[1] == kNoNode && !circuit_.IsDepot(v)) nodes.push_back(v);
   }
-  edges_ = co_await NearEdges(circuit_, nodes, 16, penalties_, strand);
+  edges_ = co_await NearEdges(circuit_, nodes, kTuning.scanned_neighbours, penalties_, strand);
 }
 
 // With a tour in it, the graph is connected and the ascent has a bound.
@@ -78,15 +122,18 @@ Task<> Groundwork::Refine(const Values& warm_start, Strand& strand) {
   co_await strand.ForEach(edges_.size(), 1, [&](size_t k) {
     mean_cost += static_cast<double>(edges_[k].cost) / edges_.size();
   });
-  circuit_.set_depot_cost(static_cast<Cost>(2 * mean_cost));
+  circuit_.set_depot_cost(static_cast<Cost>(kTuning.depot_cost * mean_cost));
   co_await AddTourEdges(first_tour_, strand);
 
   // A few steps of the ascent do more harm than good, and many pay only in a long run.
   const Ticks step_cost = SpanningTree(circuit_, edges_).cost();
   const double in_budget = strand.remaining() / step_cost;
-  const double wanted = strand.open_ended() ? 70 : std::clamp(0.02 * in_budget, 70.0, 200.0);
-  const auto steps = static_cast<int>(std::min(wanted, 0.15 * in_budget));
-  if (steps >= 50) {
+  const double wanted = strand.open_ended()
+                            ? kTuning.ascent_steps
+                            : std::clamp(kTuning.ascent_share * in_budget, kTuning.ascent_steps,
+                                         kTuning.most_ascent_steps);
+  const auto steps = static_cast<int>(std::min(wanted, kTuning.most_ascent_share * in_budget));
+  if (steps >= kTuning.fewest_ascent_steps) {
     co_await Ascend(circuit_, edges_, steps, penalties_, strand);
     first_tour_ = co_await GreedyTour(circuit_, seeds_, edges_, penalties_, strand);
   }
@@ -96,14 +143,16 @@ Task<> Groundwork::Refine(const Values& warm_start, Strand& strand) {
     co_await circuit_.Offer(warm, strand);
     if (circuit_.Length(warm) < circuit_.Length(first_tour_)) first_tour_ = std::move(warm);
   }
-  candidates_ = co_await Candidates::Choose(circuit_, edges_, penalties_, /*count=*/5, strand);
+  candidates_ =
+      co_await Candidates::Choose(circuit_, edges_, penalties_, kTuning.candidates, strand);
 }
 
 Task<Order> Groundwork::RandomTour(Strand& strand) const {
   Edges edges;
   co_await strand.ForEach(circuit_.size(), 30, [&](size_t v) {
     for (const auto& [cost, other] : candidates_.of(v)) {
-      const double noise = 1.5 * std::min(candidates_.scale(v), candidates_.scale(other)) *
+      const double noise = kTuning.noise *
+                           std::min(candidates_.scale(v), candidates_.scale(other)) *
                            strand.random().Uniform();
       if (!circuit_.IsDepot(other))
         edges.push_back({static_cast<Node>(v), other,

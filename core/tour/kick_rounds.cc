@@ -1,11 +1,34 @@
+// One cooling of the kick search, on any number of threads. Each thread kicks its own range of
+// nodes in a copy of the tour. At each meeting the leader replays the others' changes on its copy,
+// where they still fit, and the others copy the outcome.
+
 #include <algorithm>
 
 #include "core/anneal/rounds.h"
+#include "core/base/tuning.h"
 #include "core/tour/annealer.h"
 #include "core/tour/team.h"
 
 namespace harmonium::tour {
 namespace {
+
+struct Tuning {
+  static constexpr const char* kName = "tour.kick_rounds";
+
+  // The share of a round that is kept back for errors in the forecast.
+  OURS(double, slack, 0.02);
+  // The first temperature of a long round, in usual detours.
+  OURS(double, hot, 0.3);
+  // With only this many ticks for each node, it is halved.
+  OURS(double, half_heat_work, 100'000);
+  // In ticks for each node, since every meeting copies the tour.
+  OURS(double, work_between_meetings, 150.0);
+  // In a round. The temperature falls at each.
+  OURS(double, fewest_meetings, 32);
+  // Between two reports, the search works for as long as this many take.
+  OURS(double, report_spacing, 30);
+};
+const Tuning kTuning;
 
 // Another thread's change no longer fits if ours touched its edges, or made it split the tour.
 Ticks Replay(const Exchange& change, Tour& tour) {
@@ -21,13 +44,14 @@ class Lead {
   Lead(Team& team, Ticks length, Strand& strand)
       : team_(team),
         strand_(strand),
-        round_(strand, length, 1.5 * team.consider_cost() + 0.02 * length) {
+        round_(strand, length, 1.5 * team.consider_cost() + kTuning.slack * length) {
     // With less than a few kicks for each node, there is no time to repair what heat would undo.
     const double per_node = length * strand.count() / team.size();
-    hot_ = 0.3 * per_node / (per_node + 100'000);
-    const Ticks between_meetings = strand.count() == 1 ? 0 : 150.0 * team.size();
-    team.plan = {.length = std::max(std::min(length / 32, kTicksPerUnit),
-                                    std::min(length / 32, between_meetings)),
+    hot_ = kTuning.hot * per_node / (per_node + kTuning.half_heat_work);
+    const Ticks between_meetings =
+        strand.count() == 1 ? 0 : kTuning.work_between_meetings * team.size();
+    team.plan = {.length = std::max(std::min(length / kTuning.fewest_meetings, kTicksPerUnit),
+                                    std::min(length / kTuning.fewest_meetings, between_meetings)),
                  .temperature = hot_};
   }
 
@@ -50,7 +74,7 @@ class Lead {
     if (team_.plan.done || strand_.spent() >= next_report_ ||
         (energy && strand_.NearTarget({.energy = *energy}))) {
       co_await team_.Consider(tour, strand_);
-      next_report_ = strand_.spent() + 30 * team_.consider_cost();
+      next_report_ = strand_.spent() + kTuning.report_spacing * team_.consider_cost();
     }
   }
 

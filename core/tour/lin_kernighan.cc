@@ -3,14 +3,37 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/base/tuning.h"
+
 namespace harmonium::tour {
+namespace {
+
+struct Tuning {
+  static constexpr const char* kName = "tour.lin_kernighan";
+
+  // The edges in one step of a directed tour, up to kMostEdges.
+  OURS(int, directed_edges, 5);
+  // The same for any other tour.
+  OURS(int, edges, 3);
+  // The ways on that a directed search tries from each node.
+  OURS(size_t, directed_breadth, 3);
+  // The ways that the search from one node may look at.
+  OURS(int, most_visits, 3000);
+  // The most nodes that are searched to join a subtour.
+  OURS(double, largest_subtour, 1e5);
+  // An exchange that gains one usual detour is worth searching this many.
+  OURS(double, nodes_per_squared_gain, 100);
+};
+const Tuning kTuning;
+
+}  // namespace
 
 LinKernighan::LinKernighan(const Candidates& candidates, Tour& tour, int most_trials)
     : candidates_(candidates),
       tour_(tour),
       // No exchange of two edges leaves a directed tour whole, so its search is deep and narrow.
-      most_ends_(2 * (candidates.circuit().directed() ? 5 : 3)),
-      most_ways_(candidates.circuit().directed() ? 3 : SIZE_MAX),
+      most_ends_(2 * (candidates.circuit().directed() ? kTuning.directed_edges : kTuning.edges)),
+      most_ways_(candidates.circuit().directed() ? kTuning.directed_breadth : SIZE_MAX),
       most_trials_(most_trials),
       is_awake_(candidates.circuit().size()),
       mender_(candidates) {}
@@ -48,7 +71,7 @@ bool LinKernighan::Improve(Node first, size_t side) {
   path_.cost[0] = tour_.links(first).cost[side];
   chain_.Clear();
   // Removing a very long edge leaves so much gain that nothing else would end the search.
-  most_visits_ = visits_ + 3000;
+  most_visits_ = visits_ + kTuning.most_visits;
   Cost gain = path_.cost[0];
   for (int step = 1;; ++step) {
     promising_.ends = splitting_.ends = 0;
@@ -163,7 +186,8 @@ bool LinKernighan::SplitAndMend() {
   Describe(splitting_);
   const double worth =
       static_cast<double>(splitting_gain_) / std::max(1.0, candidates_.mean_scale());
-  const auto most_nodes = static_cast<size_t>(std::min(1e5, 100 * worth * worth));
+  const auto most_nodes = static_cast<size_t>(
+      std::min(kTuning.largest_subtour, kTuning.nodes_per_squared_gain * worth * worth));
   if (!mender_.Mend(tour_, move_, most_nodes, mending_work_) || move_.Gain() + chain_.Gain() <= 0)
     return false;
   tour_.Apply(move_);

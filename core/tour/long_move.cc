@@ -2,7 +2,22 @@
 
 #include <algorithm>
 
+#include "core/base/tuning.h"
+
 namespace harmonium::tour {
+namespace {
+
+struct Tuning {
+  static constexpr const char* kName = "tour.long_move";
+
+  // In usual detours, on the order in which steps are tried.
+  OURS(double, noise, 0.1);
+  // In the tree of one search.
+  OURS(size_t, most_steps, 5000);
+};
+const Tuning kTuning;
+
+}  // namespace
 
 void LongMove::Expand(const Tour& tour, uint32_t index) {
   const Step step = steps_[index];
@@ -14,7 +29,8 @@ void LongMove::Expand(const Tour& tour, uint32_t index) {
       const Cost removed = tour.links(to).cost[side];
       if (removed == Tour::kFixed || reached_in_[last] == search_) continue;
       // A little noise breaks the ties of a lattice, and makes each search a new one.
-      const auto noise = static_cast<Cost>(0.1 * candidates_.mean_scale() * random_.Uniform());
+      const auto noise =
+          static_cast<Cost>(kTuning.noise * candidates_.mean_scale() * random_.Uniform());
       frontier_.emplace_back(step.gain - cost + removed + noise, steps_.size());
       std::ranges::push_heap(frontier_);
       steps_.push_back({step.gain - cost + removed, to, last, index});
@@ -23,7 +39,6 @@ void LongMove::Expand(const Tour& tour, uint32_t index) {
 }
 
 bool LongMove::Find(const Tour& tour, Node first, Exchange& change, Ticks& work) {
-  constexpr size_t kMostSteps = 5000;
   const Tour::Links& links = tour.links(first);
   const size_t side = links.cost[1] > links.cost[0] ? 1 : 0;
   ++search_;
@@ -31,7 +46,7 @@ bool LongMove::Find(const Tour& tour, Node first, Exchange& change, Ticks& work)
   frontier_.assign(1, {0, 0});
   uint32_t best = 0;
   Cost best_gain = 0;
-  while (!frontier_.empty() && steps_.size() < kMostSteps) {
+  while (!frontier_.empty() && steps_.size() < kTuning.most_steps) {
     std::ranges::pop_heap(frontier_);
     const uint32_t index = frontier_.back().second;
     frontier_.pop_back();

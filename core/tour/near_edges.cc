@@ -4,8 +4,18 @@
 #include <bit>
 #include <numeric>
 
+#include "core/base/tuning.h"
+
 namespace harmonium::tour {
 namespace {
+
+struct Tuning {
+  static constexpr const char* kName = "tour.near_edges";
+
+  // With many forbidden edges, up to this many nodes are compared pair by pair.
+  OURS(size_t, most_scanned, 3000);
+};
+const Tuning kTuning;
 
 // Collects each node's neighbours in turn, and drops an edge that its other end has listed.
 class EdgeCollector {
@@ -77,7 +87,8 @@ Task<Edges> NearEdges(const Circuit& circuit, const KdTree& tree, size_t count, 
 Task<Edges> NearEdges(const Circuit& circuit, std::span<const Node> nodes, size_t count,
                       const Penalties& penalties, Pace& pace) {
   // A tree knows nothing of forbidden edges, and would leave some nodes without neighbours.
-  const bool riddled = 2 * circuit.forbidden_count() >= nodes.size() && nodes.size() <= 3000;
+  const bool riddled =
+      2 * circuit.forbidden_count() >= nodes.size() && nodes.size() <= kTuning.most_scanned;
   if (circuit.places().empty() || riddled || nodes.size() <= 2 * count) {
     co_return co_await NearEdgesByScan(circuit, nodes, count, penalties, pace);
   }

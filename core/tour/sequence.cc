@@ -3,10 +3,27 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/base/tuning.h"
+
 namespace harmonium::tour {
+namespace {
+
+struct Tuning {
+  static constexpr const char* kName = "tour.list";
+
+  // The array is rewritten when there are this many blocks.
+  OURS(size_t, least_blocks, 16);
+  // And this many more times the root of the size.
+  OURS(double, blocks_per_root, 3);
+};
+const Tuning kTuning;
+
+}  // namespace
 
 Sequence::Sequence(Order order)
-    : slot_(order.size()), most_blocks_(16 + static_cast<size_t>(3 * std::sqrt(order.size()))) {
+    : slot_(order.size()),
+      most_blocks_(kTuning.least_blocks +
+                   static_cast<size_t>(kTuning.blocks_per_root * std::sqrt(order.size()))) {
   Reset(std::move(order));
 }
 

@@ -3,8 +3,34 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/base/tuning.h"
+
 namespace harmonium::tour {
 namespace {
+
+struct Tuning {
+  static constexpr const char* kName = "tour.ascent";
+
+  // Beside the spread of a node's four cheapest edges.
+  OURS(double, first_step, 0.15);
+  // The share of the mean spread that is added, so that no node is stuck.
+  OURS(double, mean_share, 0.2);
+  // The factor by which the steps shrink over the whole ascent.
+  OURS(double, cooling, 0.02);
+  // The factor on a node's step when it keeps its direction.
+  OURS(double, speed_up, 1.2);
+  // The factor when it turns.
+  OURS(double, slow_down, 0.7);
+  // Their product stays above this.
+  OURS(double, least_boost, 0.3);
+  // And below this.
+  OURS(double, most_boost, 1000);
+  // Of the present degree, in a node's direction (Volgenant and Jonker, 1982; as in LKH).
+  PUBLISHED(double, present_share, 0.7);
+  // Of the last direction.
+  PUBLISHED(double, past_share, 0.3);
+};
+const Tuning kTuning;
 
 constexpr Cost kBeforeAll = -2 * Circuit::kForbidden;
 constexpr Cost kUnjoined = 8 * Circuit::kForbidden;
@@ -104,19 +130,22 @@ Task<> Ascend(const Circuit& circuit, const Edges& edges, int steps, Penalties& 
       step[v] = static_cast<float>(cheapest[v].back() - cheapest[v].front());
     mean += step[v] / size;
   });
-  co_await pace.ForEach(size, 1, [&](size_t v) { step[v] = 0.15 * (step[v] + 0.2 * mean); });
+  co_await pace.ForEach(size, 1, [&](size_t v) {
+    step[v] = kTuning.first_step * (step[v] + kTuning.mean_share * mean);
+  });
 
   SpanningTree tree(circuit, edges);
   std::vector<float> boost(size, 1);
   for (int round = 0; round < steps; ++round) {
     co_await tree.Build(penalties, pace);
-    const double cooling = std::pow(0.02, static_cast<double>(round) / steps);
+    const double cooling = std::pow(kTuning.cooling, static_cast<double>(round) / steps);
     co_await pace.ForEach(size, 3, [&](size_t v) {
       const auto excess = static_cast<float>(tree.degree(v) - 2);
       const float agreement = excess * direction[v];
-      boost[v] = std::clamp<float>(boost[v] * (agreement > 0 ? 1.2 : (agreement < 0 ? 0.7 : 1)),
-                                   0.3, 1000);
-      direction[v] = 0.7 * excess + 0.3 * direction[v];
+      boost[v] = std::clamp<float>(
+          boost[v] * (agreement > 0 ? kTuning.speed_up : (agreement < 0 ? kTuning.slow_down : 1)),
+          kTuning.least_boost, kTuning.most_boost);
+      direction[v] = kTuning.present_share * excess + kTuning.past_share * direction[v];
       penalties[v] += static_cast<Cost>(cooling * step[v] * boost[v] * direction[v]);
     });
   }

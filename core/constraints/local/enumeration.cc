@@ -1,17 +1,32 @@
+// Tries every assignment of a tiny model, in the order of an odometer, so that most steps change
+// one variable. That proves the optimum sooner than any other tactic could set itself up.
+
+#include "core/base/tuning.h"
 #include "core/constraints/local/state.h"
 #include "core/constraints/tactics.h"
 
 namespace harmonium::constraints {
+namespace {
+
+struct Tuning {
+  static constexpr const char* kName = "constraints.enumeration";
+
+  // The most ticks that trying every assignment may take.
+  OURS(double, most_work, 4e6);
+};
+const Tuning kTuning;
+
+}  // namespace
 
 bool FitsEnumeration(const ConstraintModel& model, const Choices& choices) {
-  constexpr Ticks kMostWork = 4 * kTicksPerUnit;
+  const Ticks most_work = kTuning.most_work;
   double count = 1;
   double free = 0;
-  for (uint32_t variable = 0; variable < model.size() && count < kMostWork; ++variable) {
+  for (uint32_t variable = 0; variable < model.size() && count < most_work; ++variable) {
     count *= static_cast<double>(choices.span(variable));
     free += choices.fixed(variable) ? 0 : 1;
   }
-  return free == 0 || count * (30 + std::min(model.evaluation_cost() / free, 200.0)) <= kMostWork;
+  return free == 0 || count * (30 + std::min(model.evaluation_cost() / free, 200.0)) <= most_work;
 }
 
 Task<> Enumerate(Tally& tally) {

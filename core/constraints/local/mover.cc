@@ -1,9 +1,42 @@
+// The moves of the local searches. Changing one variable breaks a permutation, an exactly-one group
+// or a pattern of shifts, and the way back is uphill. So the mover looks for such structure in the
+// hard constraints, and proposes compound moves that keep it.
+
 #include "core/constraints/local/mover.h"
 
 #include <algorithm>
 #include <array>
 
+#include "core/base/tuning.h"
+
 namespace harmonium::constraints {
+namespace {
+
+struct Tuning {
+  static constexpr const char* kName = "constraints.moves";
+
+  // With no more values than this, a blind draw finds a cheap one soon enough.
+  OURS(int, fewest_values_to_bargain, 4);
+  // The draws in search of a free value of a permutation, for each value.
+  OURS(int, draws_per_value, 8);
+  // Their limit.
+  OURS(int, most_draws, 100'000);
+  // The partners that are drawn for an exchange before it is given up.
+  OURS(int, partner_tries, 6);
+  // One transfer in this many moves both variables the same way, for sums with unlike signs.
+  OURS(int, same_direction_odds, 4);
+  // One block of a sequence in this many may be long.
+  OURS(int, long_block_odds, 8);
+  // The most places in a long block.
+  OURS(size_t, long_block, 32);
+  // The most places in any other.
+  OURS(size_t, short_block, 5);
+  // The most places that take one value together.
+  OURS(size_t, longest_fill, 4);
+};
+const Tuning kTuning;
+
+}  // namespace
 
 Task<> Mover::Survey(Pace& pace) {
   roles_.resize(board_.now.size());
@@ -24,7 +57,8 @@ Task<> Mover::Survey(Pace& pace) {
   co_await FindLines(pace);
   kinds_ = {MoveKind::kAssign, MoveKind::kExchange};
   const auto has_many_prices = [&](uint32_t variable) {
-    return state_.costs.Watches(variable) && board_.choices.span(variable) > 4;
+    return state_.costs.Watches(variable) &&
+           board_.choices.span(variable) > kTuning.fewest_values_to_bargain;
   };
   if (std::ranges::any_of(movable_, has_many_prices)) kinds_.push_back(MoveKind::kBargain);
   if (!lines_.empty()) kinds_.insert(kinds_.end(), {MoveKind::kFill, MoveKind::kShuffle});
@@ -80,7 +114,8 @@ Task<> Mover::Settle(Random& random, Pace& pace) {
             .count;
       };
       if (holders(board_.now[variable]) == 1) return 5.0;
-      for (int64_t tries = std::min<int64_t>(8 * board_.choices.span(variable), 100'000);
+      for (int64_t tries = std::min<int64_t>(
+               kTuning.draws_per_value * board_.choices.span(variable), kTuning.most_draws);
            tries > 0 && board_.moved.empty(); --tries) {
         const int32_t value = board_.choices.DrawOther(variable, board_.now[variable], random);
         if (holders(value) == 0) state_.Propose(variable, value);
@@ -192,7 +227,7 @@ uint32_t Mover::Partner(uint32_t variable, Random& random) const {
 
 void Mover::Exchange(uint32_t variable, Random& random) {
   const uint32_t group = roles_[variable].one_hot;
-  for (int tries = 0; tries < 6 && board_.moved.empty(); ++tries) {
+  for (int tries = 0; tries < kTuning.partner_tries && board_.moved.empty(); ++tries) {
     board_.ticks += 10;
     const uint32_t partner = Partner(variable, random);
     const uint32_t partner_group = roles_[partner].one_hot;
@@ -205,7 +240,8 @@ void Mover::Exchange(uint32_t variable, Random& random) {
                random.Coin()) {
       const int32_t value = board_.AnyChange(variable, random).value;
       const int64_t step = int64_t{value} - board_.now[variable];
-      const int64_t answer = board_.now[partner] + (random.Below(4) == 0 ? step : -step);
+      const int64_t answer =
+          board_.now[partner] + (random.Below(kTuning.same_direction_odds) == 0 ? step : -step);
       state_.Propose(variable, value);
       state_.Propose(partner, board_.choices.Nearest(partner, answer));
     } else {
@@ -219,14 +255,17 @@ void Mover::MoveBlocks(MoveKind kind, Change change, Random& random) {
   const std::span<const Term> line = lines_[role.line];
   // Mostly a few places, and now and then many.
   const auto draw_length = [&](size_t most) -> size_t {
-    return 1 + random.Below(std::min<size_t>(most, random.Below(8) == 0 ? 32 : 5));
+    return 1 + random.Below(std::min<size_t>(most, random.Below(kTuning.long_block_odds) == 0
+                                                       ? kTuning.long_block
+                                                       : kTuning.short_block));
   };
   const auto swap_blocks = [&](std::span<const Term> a, std::span<const Term> b, size_t length) {
     for (size_t k = 0; k < length; ++k) Swap(a[k].variable, b[k].variable);
     board_.ticks += 5 * static_cast<Ticks>(length);
   };
   if (kind == MoveKind::kFill) {
-    const size_t length = 1 + random.Below(std::min<size_t>(4, line.size() - role.place));
+    const size_t length =
+        1 + random.Below(std::min<size_t>(kTuning.longest_fill, line.size() - role.place));
     for (const Term& term : line.subspan(role.place, length)) Set(term.variable, change.value);
   } else if (kind == MoveKind::kShuffle) {
     const auto [first, second] = std::minmax({role.place, random.Below(line.size())});

@@ -4,11 +4,42 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/base/tuning.h"
 #include "core/constraints/local/walker.h"
 #include "core/constraints/tactics.h"
 
 namespace harmonium::constraints {
 namespace {
+
+struct Tuning {
+  static constexpr const char* kName = "constraints.weighting";
+
+  // The steps of work between two looks at the best assignment.
+  OURS(double, stride, 5000);
+  // One step in this many may go uphill from a feasible assignment.
+  OURS(int, climb_odds, 16);
+  // The moves that a step samples, if one of them gains.
+  OURS(int, samples_once_gaining, 8);
+  // The moves that it samples before it gives up on a gain.
+  OURS(int, most_samples, 24);
+  // One sample in this many is of any kind; the others assign one variable.
+  OURS(int, kind_cycle, 4);
+  // The chance of taking the best repair though it makes things worse.
+  OURS(double, walk_chance, 0.3);
+  // A moved variable rests for fewer than this many further steps.
+  OURS(int, tenure, 3);
+  // The draws in search of a change that lowers the cost.
+  OURS(int, cost_tries, 16);
+  // The usual size of a change in cost is a mean over about this many moves.
+  OURS(double, scale_memory, 1000.0);
+  // The weight that the cost gains at a local minimum, beside a constraint's.
+  OURS(double, cost_increment, 0.1);
+  // At each local minimum.
+  OURS(double, increment_growth, 1.001);
+  // At this size, all weights are scaled back.
+  OURS(double, most_increment, 1e6);
+};
+const Tuning kTuning;
 
 class Weighting final : public Walker {
  public:
@@ -23,7 +54,7 @@ class Weighting final : public Walker {
     }
     if (!can_move_) co_return false;
     co_await Walk(length, [this] {
-      while (state_->board.ticks < 5000) Step();
+      while (state_->board.ticks < kTuning.stride) Step();
       Observe(0, 1);
       return state_->TakeTicks();
     });
@@ -31,10 +62,9 @@ class Weighting final : public Walker {
     co_return false;
   }
 
-  // It is at its best in finding a first feasible answer.
   double claim() const override {
     if (!can_move_) return 0;
-    return tally_.best().score.feasible() ? 0.15 : 1;
+    return tally_.best().score.feasible() ? kClaims.weighting : kClaims.weighting_until_feasible;
   }
 
  private:
@@ -44,13 +74,15 @@ class Weighting final : public Walker {
                           state_->score().energy >= tally_.best().score.energy;
     const bool feasible = board.ledger.broken().empty();
     // Weights can't lift the walk out of a feasible local minimum, so now and then it climbs.
-    const bool may_climb = random_.Below(16) == 0;
+    const bool may_climb = random_.Below(kTuning.climb_odds) == 0;
     double least = kInfinity;
     best_move_.clear();
-    for (int sample = 0; sample < (least < 0 ? 8 : 24); ++sample) {
+    for (int sample = 0; sample < (least < 0 ? kTuning.samples_once_gaining : kTuning.most_samples);
+         ++sample) {
       const bool mend = !feasible && (!too_dear || sample % 2 == 0);
-      const MoveKind kind = sample % 4 < 3 ? MoveKind::kAssign
-                                           : mover_->kinds()[random_.Below(mover_->kinds().size())];
+      const MoveKind kind = sample % kTuning.kind_cycle < kTuning.kind_cycle - 1
+                                ? MoveKind::kAssign
+                                : mover_->kinds()[random_.Below(mover_->kinds().size())];
       mover_->Propose(kind, mend ? BlameBroken() : BlameCost(), random_);
       if (!board.moved.empty() && free_at_[board.moved.front()] <= steps_) {
         const Delta delta = state_->Weigh();
@@ -67,10 +99,10 @@ class Weighting final : public Walker {
     }
     ++steps_;
     if (least >= 0) Raise(too_dear);
-    if (least > 0 && !feasible && random_.Uniform() > 0.3) return;
+    if (least > 0 && !feasible && random_.Uniform() > kTuning.walk_chance) return;
     for (const auto [variable, value] : best_move_) {
       state_->Propose(variable, value);
-      free_at_[variable] = steps_ + 1 + random_.Below(3);
+      free_at_[variable] = steps_ + 1 + random_.Below(kTuning.tenure);
     }
     Commit();
   }
@@ -80,7 +112,7 @@ class Weighting final : public Walker {
     Board& board = state_->board;
     const std::vector<uint32_t>& soft = board.ledger.soft();
     Change change{};
-    for (int tries = 0; tries < 16; ++tries) {
+    for (int tries = 0; tries < kTuning.cost_tries; ++tries) {
       board.ticks += 10;
       change = mover_->AnyChange(random_);
       const uint32_t variable = change.variable;
@@ -96,7 +128,7 @@ class Weighting final : public Walker {
 
   void NoteScale(double energy) {
     if (energy == 0) return;
-    scale_count_ = std::min(scale_count_ + 1, 1000.0);
+    scale_count_ = std::min(scale_count_ + 1, kTuning.scale_memory);
     energy_scale_ += (std::abs(energy) - energy_scale_) / scale_count_;
   }
 
@@ -107,11 +139,11 @@ class Weighting final : public Walker {
     }
     board.ticks += 3 * static_cast<Ticks>(board.ledger.broken().size());
     if (too_dear && energy_scale_ > 0) {
-      energy_weight_ += 0.1 * increment_ / energy_scale_;
+      energy_weight_ += kTuning.cost_increment * increment_ / energy_scale_;
     }
     // A growing increment lets old weights fade.
-    increment_ *= 1.001;
-    if (increment_ > 1e6) Rescale(1 / increment_);
+    increment_ *= kTuning.increment_growth;
+    if (increment_ > kTuning.most_increment) Rescale(1 / increment_);
   }
 
   void Rescale(double factor) {

@@ -8,10 +8,39 @@
 #include <deque>
 #include <numeric>
 
+#include "core/base/tuning.h"
 #include "core/constraints/tactics.h"
 
 namespace harmonium::constraints {
 namespace {
+
+struct Tuning {
+  static constexpr const char* kName = "maxsat.weighting";
+
+  // The ticks between two looks at the best assignment.
+  OURS(double, stride, 5000);
+  // The atoms among which the best flip is chosen.
+  OURS(size_t, samples, 50);
+  // A smaller gain, beside the increment, is only rounding.
+  OURS(double, least_gain, 1e-6);
+  // At a local minimum, the chance of flipping any atom of a broken clause, and not its best.
+  OURS(double, walk_chance, 0.2);
+  // The weight that the cost gains at a local minimum, beside a hard clause's.
+  OURS(double, cost_increment, 1.2);
+  // At each local minimum that is no better than the best answer.
+  OURS(double, increment_growth, 1.0002);
+  // The growth of the cost's weight after which gaining atoms are looked for again.
+  OURS(double, relisting_growth, 1.01);
+  // At this size, all weights are scaled back.
+  OURS(double, most_increment, 1e4);
+  // The share of its own weight that a broken soft clause gains for a while.
+  OURS(double, stress, 0.3);
+  // How many such gains are kept, for each broken soft clause.
+  OURS(size_t, stresses_per_clause, 4);
+  // How many are kept besides.
+  OURS(size_t, least_stresses, 10);
+};
+const Tuning kTuning;
 
 class ClauseWeighting final : public Tactic {
  public:
@@ -21,7 +50,7 @@ class ClauseWeighting final : public Tactic {
   Task<bool> Play(Ticks length) override {
     if (truths_.empty() || tally_.best().score < left_best_) co_await StartFromBest();
     const auto stride = [this] {
-      while (ticks_ < 5000) Step();
+      while (ticks_ < kTuning.stride) Step();
       tally_.strand().Observe({0, score().energy + score().violation, 1});
       return std::exchange(ticks_, 0);
     };
@@ -35,7 +64,8 @@ class ClauseWeighting final : public Tactic {
 
   double claim() const override {
     if (cnf_.atoms == kTrue) return 0;
-    return cnf_.unstructured() && cnf_.hard_part == cnf_.size() ? 0.02 : 1;
+    return cnf_.unstructured() && cnf_.hard_part == cnf_.size() ? kClaims.clause_weighting_on_random
+                                                                : kClaims.clause_weighting;
   }
 
  private:
@@ -107,12 +137,12 @@ class ClauseWeighting final : public Tactic {
   // The best of a sample of the atoms whose flip would gain, or 0. Those that no longer would are
   // struck off as they are met.
   uint32_t BestPromising() {
-    constexpr size_t kSamples = 50;
-    const double least_gain = 1e-6 * increment_;
+    const double least_gain = kTuning.least_gain * increment_;
     uint32_t best = 0;
-    for (size_t seen = 0; seen < std::min(kSamples, promising_.size());) {
+    for (size_t seen = 0; seen < std::min(kTuning.samples, promising_.size());) {
       ticks_ += 4;
-      const size_t place = promising_.size() > kSamples ? random_.Below(promising_.size()) : seen;
+      const size_t place =
+          promising_.size() > kTuning.samples ? random_.Below(promising_.size()) : seen;
       const uint32_t atom = promising_[place];
       if (Gain(atoms_[atom]) > least_gain) {
         if (Beats(atom, best)) best = atom;
@@ -131,7 +161,8 @@ class ClauseWeighting final : public Tactic {
     const IndexSet& broken = broken_[broken_[kHardSide].empty() ? kSoftSide : kHardSide];
     if (broken.empty()) return 2 + random_.Below(cnf_.atoms - 1);
     const std::span<const Literal> clause = cnf_[broken[random_.Below(broken.size())]];
-    if (random_.Uniform() < 0.2) return std::abs(clause[random_.Below(clause.size())]);
+    if (random_.Uniform() < kTuning.walk_chance)
+      return std::abs(clause[random_.Below(clause.size())]);
     uint32_t best = 0;
     for (const Literal literal : clause) {
       if (Beats(std::abs(literal), best)) best = std::abs(literal);
@@ -153,17 +184,17 @@ class ClauseWeighting final : public Tactic {
     for (const uint32_t clause : broken_[kHardSide]) AddWeight(clause, kHardSide, increment_);
     const Score best = tally_.best().score;
     if (best.feasible() && energy_ >= std::min(best.energy, keeper_.bar().energy)) {
-      pressure_ += 1.2 * increment_;
-      increment_ *= 1.0002;
+      pressure_ += kTuning.cost_increment * increment_;
+      increment_ *= kTuning.increment_growth;
       StressSoftClause();
     }
     // Only atoms in broken soft clauses can have come to gain. Looking for them is left until the
     // pressure has grown enough to matter.
-    if (pressure_ > 1.01 * listed_pressure_) {
+    if (pressure_ > kTuning.relisting_growth * listed_pressure_) {
       listed_pressure_ = pressure_;
       for (const uint32_t clause : broken_[kSoftSide]) AddWeight(clause, kSoftSide, 0);
     }
-    if (increment_ > 1e4) Rescale();
+    if (increment_ > kTuning.most_increment) Rescale();
   }
 
   // Adds to one broken soft clause's weight, and takes the oldest such addition back. Unit clauses
@@ -173,10 +204,13 @@ class ClauseWeighting final : public Tactic {
     if (broken.empty()) return;
     const uint32_t chosen = broken[random_.Below(broken.size())];
     if (cnf_[chosen].size() == 1) return;
-    const auto stress = [&](uint32_t clause) { return 0.3 * cnf_.weights[clause] / soft_unit_; };
+    const auto stress = [&](uint32_t clause) {
+      return kTuning.stress * cnf_.weights[clause] / soft_unit_;
+    };
     stressed_.push_back(chosen);
     AddWeight(chosen, kSoftSide, stress(chosen));
-    for (; stressed_.size() > 4 * broken.size() + 10; stressed_.pop_front()) {
+    for (; stressed_.size() > kTuning.stresses_per_clause * broken.size() + kTuning.least_stresses;
+         stressed_.pop_front()) {
       AddWeight(stressed_.front(), kSoftSide, -stress(stressed_.front()));
     }
   }

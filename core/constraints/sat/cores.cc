@@ -1,10 +1,31 @@
+// One wish of each core has been paid for. The new wishes charge for a second. ==> // The bound has
+// paid for one broken literal of each core. A new soft literal on the core's\n// totalizer charges
+// for a second, and so on.
+
 #include "core/constraints/sat/cores.h"
 
 #include <algorithm>
 #include <cmath>
 #include <utility>
 
+#include "core/base/tuning.h"
+
 namespace harmonium::constraints {
+namespace {
+
+struct Tuning {
+  static constexpr const char* kName = "maxsat.cores";
+
+  // A larger core is used as it is.
+  OURS(size_t, largest_to_shrink, 300);
+  // The conflicts allowed for showing that a core can do without one literal.
+  OURS(int, shrinking_conflicts, 100);
+  // Each stratum reaches down to its heaviest weight divided by this.
+  OURS(double, stratum_ratio, 2);
+};
+const Tuning kTuning;
+
+}  // namespace
 
 using enum Oracle::Answer;
 
@@ -64,13 +85,13 @@ Oracle::Answer Cores::Optimize(const double& ceiling) {
 
 // Tries each literal's removal briefly, the lightest first.
 void Cores::Shrink(std::vector<Literal>& core) {
-  if (core.size() > 300) return;
+  if (core.size() > kTuning.largest_to_shrink) return;
   std::ranges::stable_sort(core, std::greater(),
                            [&](Literal literal) { return wishes_[places_[literal]].weight; });
   for (size_t needed = 0; core.size() > std::max<size_t>(needed, 2);) {
     const Literal last = core.back();
     core.pop_back();
-    if (oracle_.Solve(core, 100) == kUnsatisfiable) {
+    if (oracle_.Solve(core, kTuning.shrinking_conflicts) == kUnsatisfiable) {
       core.erase(std::remove_if(core.begin() + needed, core.end(),
                                 [&](Literal literal) { return !oracle_.solver().failed(literal); }),
                  core.end());
@@ -115,7 +136,7 @@ bool Cores::LowerLevel() {
   for (const Wish& wish : wishes_) {
     if (wish.weight < level_) heaviest = std::max(heaviest, wish.weight);
   }
-  if (heaviest > 0) level_ = heaviest / 2;
+  if (heaviest > 0) level_ = heaviest / kTuning.stratum_ratio;
   return heaviest > 0;
 }
 

@@ -1,10 +1,34 @@
+// Turns a model into weighted clauses, with one atom for each value of a variable (the direct
+// encoding). Some constraints need very many clauses, so each has an allowance, and the encoding
+// says whether it is complete.
+
 #include "core/constraints/sat/encoder.h"
 
 #include <algorithm>
 #include <cstdlib>
 
+#include "core/base/tuning.h"
+
 namespace harmonium::constraints {
 namespace {
+
+struct Tuning {
+  static constexpr const char* kName = "sat.encoding";
+
+  // The literals that a whole encoding may have.
+  OURS(size_t, budget, 3'000'000);
+  // More for each term of the model.
+  OURS(size_t, budget_per_term, 8);
+  // The literals that one constraint may have.
+  OURS(size_t, allowance, 150'000);
+  // More for each of its terms.
+  OURS(size_t, allowance_per_term, 16);
+  // A variable with more values gets no atoms.
+  OURS(int64_t, most_values, 1024);
+  // Up to this many literals, "at most one" is a clause for each pair.
+  OURS(size_t, most_pairwise, 9);
+};
+const Tuning kTuning;
 
 // For each literal and each clause, with room for their arrays to move as they grow.
 constexpr double kBytesPerEntry = 12;
@@ -36,7 +60,7 @@ Task<Cnf> Encoder::Encode(const ConstraintModel& model, const Choices& choices, 
 
 // A constraint that is cut short leaves clauses that it implies, so they can stay.
 Task<bool> Encoder::EncodeAll(bool hard, Pace& pace) {
-  const size_t budget = 3'000'000 + 8 * model_.term_count();
+  const size_t budget = kTuning.budget + kTuning.budget_per_term * model_.term_count();
   bool complete = true;
   size_t next = 0;
   co_await pace.Repeat([&] {
@@ -44,7 +68,8 @@ Task<bool> Encoder::EncodeAll(bool hard, Pace& pace) {
     const Constraint& constraint = model_.constraints()[next++];
     if (constraint.hard() != hard) return 2.0;
     const size_t before = used_;
-    allowance_ = std::min(budget, used_ + 150'000 + 16 * size_t{constraint.term_count});
+    allowance_ = std::min(budget, used_ + kTuning.allowance +
+                                      kTuning.allowance_per_term * size_t{constraint.term_count});
     complete = EncodeOne(constraint) && Affords() &&
                loan_.Covers(kBytesPerEntry * (cnf_.literals.size() + cnf_.size()));
     return 20 + 12 * static_cast<Ticks>(used_ - before);
@@ -63,9 +88,8 @@ bool Encoder::EncodeOne(const Constraint& constraint) {
 }
 
 bool Encoder::GiveAtoms(uint32_t variable) {
-  constexpr int64_t kMostAtoms = 1024;
   if (choices_.fixed(variable) || cnf_.first_atom[variable] != 0) return true;
-  if (choices_.span(variable) > kMostAtoms || !Affords()) return false;
+  if (choices_.span(variable) > kTuning.most_values || !Affords()) return false;
   cnf_.first_atom[variable] = cnf_.atoms + 1;
   if (choices_.span(variable) == 2) {
     ++cnf_.atoms;
@@ -103,7 +127,7 @@ Literal Encoder::AnyOf(const std::vector<Literal>& literals) {
 }
 
 void Encoder::DemandAtMostOne(std::span<const Literal> literals) {
-  if (literals.size() <= (hard() ? 9 : 2)) {
+  if (literals.size() <= (hard() ? kTuning.most_pairwise : 2)) {
     for (size_t i = 0; i < literals.size(); ++i) {
       for (size_t j = 0; j < i; ++j) Demand({-literals[i], -literals[j]});
     }

@@ -5,21 +5,42 @@
 #include <array>
 #include <cmath>
 
+#include "core/base/tuning.h"
 #include "core/constraints/tactics.h"
 
 namespace harmonium::constraints {
 namespace {
+
+struct Tuning {
+  static constexpr const char* kName = "sat.walk";
+
+  // With four literals a clause, each clause that a flip would break divides its chance by this.
+  PUBLISHED(double, base, 2.85);
+  // What each further literal adds to that, on a line through the published values.
+  OURS(double, base_per_literal, 0.85);
+  // The base for seven literals, and for more.
+  PUBLISHED(double, most_base, 5.4);
+  // Below this mean number of literals, the chance falls as a power instead.
+  OURS(double, polynomial_width, 3.5);
+  // It is then (shift + breaks)^−power.
+  PUBLISHED(double, shift, 0.9);
+  // For three literals a clause.
+  PUBLISHED(double, power, 2.06);
+};
+const Tuning kTuning;
 
 class FocusedWalk final : public Tactic {
  public:
   FocusedWalk(Tally& tally, const ClauseIndex& index) : tally_(tally), index_(index) {
     const double width = static_cast<double>(index.cnf().literals.size()) /
                          std::max(1.0, static_cast<double>(index.cnf().size()));
-    const double base = std::clamp(2.85 + 0.85 * (width - 4), 2.85, 5.4);
+    const double base = std::clamp(kTuning.base + kTuning.base_per_literal * (width - 4),
+                                   kTuning.base, kTuning.most_base);
     for (size_t breaks = 0; breaks < chances_.size(); ++breaks) {
       const auto count = static_cast<double>(breaks);
-      chances_[breaks] = static_cast<float>(width < 3.5 ? std::pow(0.9 + count, -2.06)
-                                                        : std::max(1e-30, std::pow(base, -count)));
+      chances_[breaks] = static_cast<float>(width < kTuning.polynomial_width
+                                                ? std::pow(kTuning.shift + count, -kTuning.power)
+                                                : std::max(1e-30, std::pow(base, -count)));
     }
   }
 
@@ -32,7 +53,9 @@ class FocusedWalk final : public Tactic {
     co_return index_.cnf().unstructured();  // It nears a solution without breaking fewer clauses.
   }
 
-  double claim() const override { return index_.cnf().unstructured() ? 1 : 0.1; }
+  double claim() const override {
+    return index_.cnf().unstructured() ? kClaims.walk_on_random : kClaims.walk;
+  }
 
  private:
   struct Clause {

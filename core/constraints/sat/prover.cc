@@ -1,15 +1,33 @@
-// Clause learning with CaDiCaL: first a feasible answer or the proof that there is none, and then,
-// where the costs are clauses too, the optimum with its proof.
+// On a random formula it is the only hope if there is no solution, and a fair one if it is //
+// small. ==> // On a random formula a walk finds any solution sooner, but can't show that there is
+// none. So\n// this claim grows as the walk overstays the time that it should have needed. Until
+// there is an answer, its progress can't be seen, and is taken on trust. ==> // Before the first
+// answer CaDiCaL shows no measure of progress, so it is assumed to make some.
 
 #include <algorithm>
 #include <optional>
 
+#include "core/base/tuning.h"
 #include "core/constraints/sat/cores.h"
 #include "core/constraints/sat/encoder.h"
 #include "core/constraints/tactics.h"
 
 namespace harmonium::constraints {
 namespace {
+
+struct Tuning {
+  static constexpr const char* kName = "sat.prover";
+
+  // A turn that raises the bound by this share of the remaining gap counts as progress.
+  OURS(double, progress_share, 0.3);
+  // A walk solves a random formula in about this many ticks times the cube of its atoms.
+  OURS(double, walk_per_cubed_atom, 2);
+  // No longer is waited for one.
+  OURS(double, longest_walk, 4e9);
+  // With fewer atoms, clause learning can refute a random formula.
+  OURS(double, small_formula, 500);
+};
+const Tuning kTuning;
 
 using enum Oracle::Answer;
 
@@ -35,21 +53,26 @@ class Prover final : public Tactic {
     const double gap = tally_.best().score.energy - bound_;
     // Until there is an answer, its progress can't be seen, and is taken on trust.
     co_return !tally_.best().score.feasible() ||
-        (std::isfinite(bound_before) && bound_ - bound_before > 0.3 * gap);
+        (std::isfinite(bound_before) && bound_ - bound_before > kTuning.progress_share * gap);
   }
 
   double claim() const override {
     if (fiber_.done()) return 0;
     const bool has_answer = tally_.best().score.feasible();
     if (has_answer && limited_) return 0;
-    if (has_answer) return 0.7;
+    if (has_answer) return kClaims.prover_of_bounds;
     if (!unstructured_)
-      return limited_ || cnf_ == nullptr || cnf_->hard_part < cnf_->size() ? 3 : 8;
+      return limited_ || cnf_ == nullptr || cnf_->hard_part < cnf_->size()
+                 ? kClaims.prover_until_feasible
+                 : kClaims.prover_on_clauses;
     // On a random formula it is the only hope if there is no solution, and a fair one if it is
     // small.
     const double atoms = cnf_->atoms;
-    const Ticks walking_time = std::min(2 * atoms * atoms * atoms, 4e9);
-    return std::min(0.01 + tally_.strand().spent() / walking_time, atoms < 500 ? 6.0 : 1.0);
+    const Ticks walking_time =
+        std::min(kTuning.walk_per_cubed_atom * atoms * atoms * atoms, kTuning.longest_walk);
+    const bool is_small = atoms < kTuning.small_formula;
+    return std::min(kClaims.prover_on_random_at_first + tally_.strand().spent() / walking_time,
+                    is_small ? kClaims.prover_on_small_random : kClaims.prover_on_large_random);
   }
 
  private:

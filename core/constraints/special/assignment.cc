@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "core/base/buffer.h"
+#include "core/base/tuning.h"
 #include "core/constraints/kernels.h"
 #include "core/constraints/kinds/all_different.h"
 #include "core/constraints/kinds/linear_cost.h"
@@ -15,6 +16,22 @@
 
 namespace harmonium::constraints {
 namespace {
+
+struct Tuning {
+  static constexpr const char* kName = "assignment";
+
+  // One step in this many times the number of places is a random swap, to leave a cycle.
+  OURS(size_t, random_swap_odds, 20);
+  // The steps for which an item may not return to a place.
+  OURS(double, least_tenure, 2);
+  // Up to this many more for each place, and mostly far fewer.
+  OURS(double, tenure_per_place, 2);
+  // A step takes time that grows with the square of the places, so larger problems go to annealing.
+  OURS(int64_t, most_places, 400);
+  // Each adds to the time of a step.
+  OURS(int, most_pairwise_costs, 4);
+};
+const Tuning kTuning;
 
 // A square whose rows are padded for the kernels.
 class Square {
@@ -55,6 +72,8 @@ class AssignmentSearch final : public Tactic {
     co_await Wander(tally_, keeper_, length, [this] { return Step(); }, decode);
     co_return false;
   }
+
+  double claim() const override { return kClaims.assignment; }
 
  private:
   // Where there are more values than variables, items without costs fill the other places.
@@ -154,7 +173,7 @@ class AssignmentSearch final : public Tactic {
     const size_t width = swaps_.width();
     auto [r, s] = kernels_.best_swap(swaps_[0], swap_free_at_[0], width, side_, steps_,
                                      keeper_.bar().energy - energy_);
-    if (r == s || random_.Below(20 * side_) == 0) {
+    if (r == s || random_.Below(kTuning.random_swap_odds * side_) == 0) {
       s = random_.Below(std::min(tally_.model().size(), side_ - 1));
       r = s + 1 + random_.Below(side_ - s - 1);
     }
@@ -163,7 +182,9 @@ class AssignmentSearch final : public Tactic {
     const size_t b = places_[s];
     for (const size_t item : {r, s}) {
       const double u = random_.Uniform();
-      free_at_[item][places_[item]] = steps_ + 2 + u * u * u * 2 * static_cast<double>(side_);
+      free_at_[item][places_[item]] =
+          steps_ + kTuning.least_tenure +
+          u * u * u * kTuning.tenure_per_place * static_cast<double>(side_);
       keeper_.NoteChange(item);
     }
     for (const Layer& layer : layers_) {
@@ -204,10 +225,9 @@ class AssignmentSearch final : public Tactic {
 }  // namespace
 
 TacticPtr NewAssignmentSearch(Tally& tally) {
-  constexpr int64_t kMostPlaces = 400;
   const ConstraintModel& model = tally.model();
   if (model.size() < 2 || !model.clamps().empty()) return nullptr;
-  if (model.variables()[0].size() > kMostPlaces || tally.infeasible()) return nullptr;
+  if (model.variables()[0].size() > kTuning.most_places || tally.infeasible()) return nullptr;
   bool is_permutation = false;
   int pairwise_count = 0;
   for (const Constraint& constraint : model.constraints()) {
@@ -223,7 +243,8 @@ TacticPtr NewAssignmentSearch(Tally& tally) {
       return nullptr;
     }
   }
-  if (!is_permutation || pairwise_count == 0 || pairwise_count > 4) return nullptr;
+  if (!is_permutation || pairwise_count == 0 || pairwise_count > kTuning.most_pairwise_costs)
+    return nullptr;
   return std::make_unique<AssignmentSearch>(tally);
 }
 

@@ -7,6 +7,7 @@
 #include <array>
 #include <numeric>
 
+#include "core/base/tuning.h"
 #include "core/constraints/kinds/all_different.h"
 #include "core/constraints/kinds/comparison.h"
 #include "core/constraints/special/tabu_colouring.h"
@@ -14,6 +15,24 @@
 
 namespace harmonium::constraints {
 namespace {
+
+struct Tuning {
+  static constexpr const char* kName = "colouring";
+
+  // The search for a clique may take as long as this many evaluations.
+  OURS(double, clique_evaluations, 3);
+  // And this many ticks more.
+  OURS(double, least_clique_work, 1e5);
+  // The steps of tabu search that a child gets at first, for each vertex.
+  OURS(int, steps_per_vertex, 16);
+  // After this many, the elite of the cycle before replaces a parent.
+  PUBLISHED(uint64_t, children_per_cycle, 20);
+  // When the parents have become alike, the next attempt's children get this many times the steps.
+  OURS(double, step_growth, 1.5);
+  // An attempt starts afresh after this many children in any case.
+  OURS(size_t, most_children, 2000);
+};
+const Tuning kTuning;
 
 class Colouring final : public Tactic {
  public:
@@ -46,7 +65,8 @@ class Colouring final : public Tactic {
   }
 
   double claim() const override {
-    return proper_.empty() || (colours_ >= std::max(2, clique_) && has_tables_) ? 4 : 0;
+    return proper_.empty() || (colours_ >= std::max(2, clique_) && has_tables_) ? kClaims.colouring
+                                                                                : 0;
   }
 
  private:
@@ -98,7 +118,9 @@ class Colouring final : public Tactic {
   // Grows one greedily from each of the busiest vertices. Its size bounds the number of colours.
   Task<> FindClique(const std::vector<uint32_t>& order) {
     std::vector<uint32_t> beside(size_, UINT32_MAX);
-    const Ticks end = strand_.spent() + 3 * tally_.model().evaluation_cost() + 1e5;
+    const Ticks end = strand_.spent() +
+                      kTuning.clique_evaluations * tally_.model().evaluation_cost() +
+                      kTuning.least_clique_work;
     for (size_t k = 0; k < size_ && strand_.spent() < end; ++k) {
       std::vector<uint32_t> candidates(neighbours_[order[k]].begin(), neighbours_[order[k]].end());
       int32_t size = 1;
@@ -130,7 +152,7 @@ class Colouring final : public Tactic {
     parents_ = {};
     steps_left_ = 0;
     born_ = 0;
-    child_steps_ = 16 * static_cast<int64_t>(size_);
+    child_steps_ = kTuning.steps_per_vertex * static_cast<int64_t>(size_);
     co_await strand_.Spend(10 * static_cast<Ticks>(size_));
     if (colours_ >= domain().size()) co_return;
     for (int32_t& colour : colouring) colour += domain().first;
@@ -171,19 +193,20 @@ class Colouring final : public Tactic {
   }
 
   Task<> EndChild() {
-    constexpr uint64_t kChildrenPerCycle = 20;
     children_[born_ % 2] = {tabu_.best(), tabu_.best_clashes()};
     if (born_ == 0) elites_ = {};
     if (tabu_.best_clashes() <= elites_[0].clashes) elites_[0] = children_[born_ % 2];
     if (++born_ % 2 != 0) co_return;
     parents_ = children_;
-    if (born_ % kChildrenPerCycle == 0) {
+    if (born_ % kTuning.children_per_cycle == 0) {
       if (!elites_[1].colours.empty()) parents_[0] = elites_[1];
       elites_ = {Individual{}, elites_[0]};
     }
     if (HaveConverged()) {
+      constexpr double kMostSteps = 1 << 29;  // The tabu search counts its steps in 32 bits.
       born_ = 0;
-      child_steps_ = std::min<int64_t>(3 * child_steps_ / 2, 1 << 29);
+      child_steps_ = static_cast<int64_t>(
+          std::min(kTuning.step_growth * static_cast<double>(child_steps_), kMostSteps));
     }
     co_await strand_.Spend(5 * static_cast<Ticks>(size_));
   }
@@ -192,7 +215,7 @@ class Colouring final : public Tactic {
     Values match(colours_, -1);
     for (size_t vertex = 0; vertex < size_; ++vertex) {
       int32_t& other = match[parents_[0].colours[vertex]];
-      if (other >= 0 && other != parents_[1].colours[vertex]) return born_ > 2000;
+      if (other >= 0 && other != parents_[1].colours[vertex]) return born_ > kTuning.most_children;
       other = parents_[1].colours[vertex];
     }
     return true;

@@ -7,6 +7,7 @@
 #include <deque>
 
 #include "core/anneal/rounds.h"
+#include "core/base/tuning.h"
 #include "core/constraints/kernels.h"
 #include "core/constraints/local/state.h"
 #include "core/constraints/tactics.h"
@@ -14,11 +15,41 @@
 namespace harmonium::constraints {
 namespace {
 
+struct Tuning {
+  static constexpr const char* kName = "cost_tables";
+
+  // The steps of work after which a descent pauses.
+  OURS(Ticks, longest_descent, 1e5);
+  // The best assignment is offered at least this often.
+  OURS(double, offers_per_cooling, 16);
+  // The search waits until the run has spent a tick on each cell of its tables, less this many.
+  OURS(double, head_start, 1e4);
+  // The most variables that one kick forces.
+  OURS(int, most_forced, 3);
+  // The first worse outcome sets the temperature, to its rise divided by this.
+  OURS(double, first_rise_in_temperatures, 10);
+  // The share of worse outcomes that should pass at the start.
+  OURS(double, hot_rate, 0.3);
+  // The factor by which that has fallen by the end.
+  OURS(double, rate_fall, 0.003);
+  // How strongly the temperature follows the difference from that share.
+  OURS(double, gain, 0.4);
+  // The largest table for one constraint.
+  OURS(double, most_cells_each, 1e5);
+  // The most cells in all tables.
+  OURS(double, most_cells, 2e7);
+};
+const Tuning kTuning;
+
 double CellsOf(const Scope& scope) {
   double cells = 1;
   for (size_t k = 0; k < scope.size(); ++k) cells *= static_cast<double>(scope.domain(k).size());
   return cells;
 }
+
+// A breach costs twice the range of the energy, so this share of it parts the totals that have one
+// from those that have none.
+constexpr double kBetweenEnergyAndBreach = 0.75;
 
 class Kicks final : public Tactic {
  public:
@@ -40,12 +71,12 @@ class Kicks final : public Tactic {
       phase = round.Phase();
       awake_.empty() ? Kick(phase) : Descend();
       // Breaches cost more than any energy, so a total within its range has none.
-      if (total_ < model_.energy_floor() + 0.75 * breach_cost_)
+      if (total_ < model_.energy_floor() + kBetweenEnergyAndBreach * breach_cost_)
         keeper_.Consider(state_->board.now, model_.Limited({0, total_}));
       journal_.clear();
       return state_->TakeTicks();
     };
-    const Ticks piece = std::min(length, strand.remaining()) / 16;
+    const Ticks piece = std::min(length, strand.remaining()) / kTuning.offers_per_cooling;
     while (phase < 1 && !tally_.concluded())
       co_await Wander(tally_, keeper_, piece, step, std::identity());
     co_return false;
@@ -53,14 +84,12 @@ class Kicks final : public Tactic {
 
   double claim() const override {
     // An easy problem is solved before the tables would be built.
-    const bool ready =
-        state_ == nullptr ? tally_.strand().spent() > cells_ - 1e4 : !movable_.empty();
-    return ready ? 4 : 0;
+    const bool ready = state_ == nullptr ? tally_.strand().spent() > cells_ - kTuning.head_start
+                                         : !movable_.empty();
+    return ready ? kClaims.cost_tables : 0;
   }
 
  private:
-  static constexpr Ticks kLongestDescent = 1e5;
-
   Task<> SetUp() {
     Strand& strand = tally_.strand();
     Values values = tally_.best().values;
@@ -156,7 +185,7 @@ class Kicks final : public Tactic {
   void Descend() {
     const Choices& choices = tally_.choices();
     const auto least_of = BestKernels().least;
-    while (!awake_.empty() && state_->board.ticks < kLongestDescent) {
+    while (!awake_.empty() && state_->board.ticks < kTuning.longest_descent) {
       const uint32_t variable = awake_.front();
       awake_.pop_front();
       marks_[variable].awake = false;
@@ -197,7 +226,7 @@ class Kicks final : public Tactic {
   void Kick(double phase) {
     const double before = total_;
     uint32_t variable = movable_[random_.Below(movable_.size())];
-    for (uint32_t count = 1 + random_.Below(3); count > 0; --count) {
+    for (uint32_t count = 1 + random_.Below(kTuning.most_forced); count > 0; --count) {
       if (IsFree(variable)) Force(variable);
       variable = AnyNeighbour(variable);
       if (random_.Coin()) variable = AnyNeighbour(variable);
@@ -222,10 +251,10 @@ class Kicks final : public Tactic {
   bool Accepts(double rise, double phase) {
     if (rise <= 1e-13 * breach_cost_) return true;
     if (rise > 0.5 * breach_cost_) return false;
-    if (temperature_ == 0) temperature_ = rise / 10;
-    const double wanted = 0.3 * std::pow(0.003, phase);
+    if (temperature_ == 0) temperature_ = rise / kTuning.first_rise_in_temperatures;
+    const double wanted = kTuning.hot_rate * std::pow(kTuning.rate_fall, phase);
     const double chance = std::exp(-rise / temperature_);
-    temperature_ *= std::exp(0.4 * (wanted - chance));
+    temperature_ *= std::exp(kTuning.gain * (wanted - chance));
     tally_.strand().Observe({temperature_, total_, wanted});
     return random_.Uniform() < chance;
   }
@@ -253,18 +282,16 @@ class Kicks final : public Tactic {
 }  // namespace
 
 TacticPtr NewKicks(Tally& tally) {
-  constexpr double kMostCellsEach = 1e5;
-  constexpr double kMostCells = 2e7;
   const ConstraintModel& model = tally.model();
   double cells = 0;
   for (const Constraint& constraint : model.constraints()) {
     const Scope scope = model.ScopeOf(constraint);
     // A wider part of the objective may still be a sum of such costs, which shows later.
     if (scope.size() > 2 && constraint.origin.index == Constraint::kObjective) continue;
-    if (scope.size() > 2 || CellsOf(scope) > kMostCellsEach) return nullptr;
+    if (scope.size() > 2 || CellsOf(scope) > kTuning.most_cells_each) return nullptr;
     cells += CellsOf(scope);
   }
-  if (!model.has_costs() || cells > kMostCells) return nullptr;
+  if (!model.has_costs() || cells > kTuning.most_cells) return nullptr;
   constexpr double kBytesPerCell = 16;
   const Strand& strand = tally.strand();
   if (!strand.borrow()("the search over cost tables", kBytesPerCell * cells * strand.count()))

@@ -3,10 +3,26 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/base/tuning.h"
 #include "core/constraints/kernels.h"
 #include "hwy/base.h"
 
 namespace harmonium::constraints {
+namespace {
+
+struct Tuning {
+  static constexpr const char* kName = "colouring.tabu";
+
+  // The clashing vertices that one step looks at.
+  OURS(size_t, most_scanned, 200);
+  // A vertex may not take its old colour for fewer than this many steps, drawn at random.
+  PUBLISHED(int, random_tenure, 10);
+  // And for this many fifths of a step more for each clashing vertex.
+  PUBLISHED(size_t, tenure_fifths, 3);
+};
+const Tuning kTuning;
+
+}  // namespace
 
 Task<> TabuColouring::Start(Values colours, int32_t colour_count, Pace& pace) {
   colours_ = std::move(colours);
@@ -39,9 +55,8 @@ Task<> TabuColouring::Start(Values colours, int32_t colour_count, Pace& pace) {
 }
 
 Ticks TabuColouring::Step() {
-  constexpr size_t kMostScanned = 200;
   ++steps_;
-  const size_t count = std::min(clashing_.size(), kMostScanned);
+  const size_t count = std::min(clashing_.size(), kTuning.most_scanned);
   const uint32_t* vertices = &*clashing_.begin() + random_.Below(clashing_.size() - count + 1);
   BestKernels().cheapest_free(counts_.data(), free_at_.data(), width_, {vertices, count}, steps_,
                               cheapest_.data());
@@ -76,8 +91,9 @@ void TabuColouring::Recolour(uint32_t vertex, int32_t colour) {
   const int32_t old = std::exchange(colours_[vertex], colour);
   const size_t row = vertex * width_;
   clashes_ += counts_[row + colour] - counts_[row + old];
-  free_at_[row + old] =
-      steps_ + 1 + static_cast<int32_t>(random_.Below(10) + clashing_.size() * 3 / 5);
+  free_at_[row + old] = steps_ + 1 +
+                        static_cast<int32_t>(random_.Below(kTuning.random_tenure) +
+                                             clashing_.size() * kTuning.tenure_fifths / 5);
   free_at_[row + colour] = INT32_MAX;
   for (const uint32_t other : neighbours_[vertex]) {
     int32_t* counts = &counts_[other * width_];

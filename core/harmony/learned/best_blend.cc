@@ -1,3 +1,6 @@
+// Finds a row's best completions under a blend: a climb for a good one, and then branch and bound
+// over the gaps, which proves it the best or runs out of work.
+
 #include "core/harmony/learned/best_blend.h"
 
 #include <algorithm>
@@ -5,10 +8,21 @@
 #include <numeric>
 #include <utility>
 
+#include "core/base/tuning.h"
 #include "core/harmony/kernels.h"
 
 namespace harmonium::harmony {
 namespace {
+
+struct Tuning {
+  static constexpr const char* kName = "completion.ranking";
+
+  // With no more gaps, branching alone is quicker.
+  OURS(size_t, most_gaps_unclimbed, 4);
+  // The climb tries the values that have this share of the likeliest one's probability.
+  OURS(double, least_likelihood, 0.3);
+};
+const Tuning kTuning;
 
 // Chances count relative to each component's best, so that a partial product is also a bound.
 class Searcher {
@@ -110,12 +124,13 @@ class Searcher {
     double best = Evaluate();
     const Ticks end = ticks_ + cap_ / 2;
     for (size_t gap = 0, unchanged = 0;
-         unchanged < gaps_.count() && ticks_ < end && gaps_.count() > 4;
+         unchanged < gaps_.count() && ticks_ < end && gaps_.count() > kTuning.most_gaps_unclimbed;
          gap = (gap + 1) % gaps_.count()) {
       ++unchanged;
       for (size_t k = gaps_.starts[gap];
            k < gaps_.starts[gap + 1] &&
-           probabilities_[order_[k]] > 0.3 * probabilities_[order_[gaps_.starts[gap]]];
+           probabilities_[order_[k]] >
+               kTuning.least_likelihood * probabilities_[order_[gaps_.starts[gap]]];
            ++k) {
         const uint32_t before = std::exchange(choice_[gap], order_[k]);
         const double harmony = before == order_[k] ? best : Evaluate();

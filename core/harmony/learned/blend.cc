@@ -4,14 +4,23 @@
 #include <cmath>
 #include <numeric>
 
+#include "core/base/tuning.h"
 #include "core/harmony/kernels.h"
 
 namespace harmonium::harmony {
 namespace {
 
-// A member or a component with less weight than these has none.
-constexpr float kLeastSay = 0.02F;
-constexpr float kLeastWeight = 1e-5F;
+struct Tuning {
+  static constexpr const char* kName = "completion.blend";
+
+  // Neighbours or pairs with less weight for a row's gaps are left out.
+  OURS(float, least_member_weight, 0.02F);
+  // A component with less weight is left out.
+  OURS(float, least_component_weight, 1e-5F);
+  // Prototypes always count a little, so that every value has some chance.
+  OURS(float, least_prototype_weight, 0.001F);
+};
+const Tuning kTuning;
 
 Gaps GapsOf(const Items& items, const Values& given) {
   Gaps gaps;
@@ -40,19 +49,19 @@ Blend::Blend(const Learned& learned, const Values& given, Ticks cap, Random& ran
     return say / static_cast<float>(gaps.count());
   };
   const auto add = [&](float weight, int32_t member, uint32_t index) {
-    if (weight < kLeastWeight) return;
+    if (weight < kTuning.least_component_weight) return;
     weights.push_back(weight);
     sources.push_back({member, index});
   };
   std::vector<float> shares;
   for (size_t m = 0; m < learned.prototypes.size(); ++m) {
     learned.prototypes[m].traces.Weigh(known, shares);
-    const float say = std::max(say_of(learned.prototypes[m]), 0.001F);
+    const float say = std::max(say_of(learned.prototypes[m]), kTuning.least_prototype_weight);
     for (uint32_t c = 0; c < shares.size(); ++c) add(say * shares[c], static_cast<int32_t>(m), c);
     ticks += 60 + shares.size() * (2 + 0.1 * known.size());
   }
   for (const Member<Neighbours>& member : learned.neighbours) {
-    if (say_of(member) < kLeastSay) continue;
+    if (say_of(member) < kTuning.least_member_weight) continue;
     std::vector<int16_t> scores = member.traces.NewScores();
     for (size_t f = 0; f < given.size(); ++f) {
       if (given[f] != kMissing) member.traces.Compare(learned.items, f, given[f], 1, scores);
@@ -67,7 +76,7 @@ Blend::Blend(const Learned& learned, const Values& given, Ticks cap, Random& ran
     ticks += scores.size() * (0.3 + 0.05 * known.size());
   }
   for (const Member<Pairs>& member : learned.pairs) {
-    if (say_of(member) < kLeastSay) continue;
+    if (say_of(member) < kTuning.least_member_weight) continue;
     pair_weight = say_of(member);
     ticks += pairs.emplace(member.traces, learned.items, known, gaps, cap, random).ticks();
   }

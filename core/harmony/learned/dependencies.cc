@@ -1,3 +1,6 @@
+// Finds functional dependencies: columns that one other column fixes in every example, as a town
+// fixes its county. Statistical traces blur these, since each value has only a few examples.
+
 #include "core/harmony/learned/dependencies.h"
 
 #include <algorithm>
@@ -5,14 +8,21 @@
 #include <optional>
 #include <utility>
 
+#include "core/base/tuning.h"
+
 namespace harmonium::harmony {
 namespace {
 
-// Unrelated columns would have broken it this often, so by chance it holds about once in e^20.
-constexpr double kLeastBreaksAvoided = 20;
+struct Tuning {
+  static constexpr const char* kName = "completion.dependencies";
 
-// More causes than this for one effect are hardly ever all missing.
-constexpr int kMostCauses = 3;
+  // Unrelated columns would have broken it this often, so by chance it holds once in e to this
+  // power.
+  OURS(double, least_breaks_avoided, 20);
+  // More causes than this for one effect are hardly ever all missing.
+  OURS(int, most_causes, 3);
+};
+const Tuning kTuning;
 
 // How often two examples differ in the feature.
 double Variety(const Items& items, size_t feature) {
@@ -55,7 +65,7 @@ Task<std::optional<Dependency>> Verify(const Sample& sample, uint32_t cause, uin
     found.repeated[row[cause]] = true;
     ++confirmations;
   });
-  if (broken || confirmations * Variety(sample.items, effect) < kLeastBreaksAvoided)
+  if (broken || confirmations * Variety(sample.items, effect) < kTuning.least_breaks_avoided)
     co_return std::nullopt;
   found.confidence =
       static_cast<float>((confirmations + 1) / (confirmations + 2));  // Laplace's rule.
@@ -69,7 +79,7 @@ Task<std::vector<Dependency>> FindDependencies(const Sample& sample, Ticks budge
   const Ticks end = pace.spent() + budget;
   std::vector<uint32_t> open;
   for (uint32_t f = 0; f < items.features(); ++f) {
-    if (sample.size() * Variety(items, f) >= kLeastBreaksAvoided) open.push_back(f);
+    if (sample.size() * Variety(items, f) >= kTuning.least_breaks_avoided) open.push_back(f);
   }
   // A cause with few values has the most examples for each.
   std::vector<uint32_t> causes = open;
@@ -84,7 +94,7 @@ Task<std::vector<Dependency>> FindDependencies(const Sample& sample, Ticks budge
       std::optional<Dependency> found = co_await Verify(sample, cause, effect, pace);
       if (!found) continue;
       dependencies.push_back(*std::move(found));
-      if (++cause_counts[effect] == kMostCauses) std::erase(open, effect);
+      if (++cause_counts[effect] == kTuning.most_causes) std::erase(open, effect);
     }
   }
   std::ranges::stable_sort(dependencies, std::greater(), &Dependency::confidence);

@@ -1,3 +1,9 @@
+// Learns a table by stacking (Wolpert, 1992). Three kinds of model suit different tables:
+// prototypes, the examples themselves, and pairwise weights. Each is tried at several sizes on
+// held-back rows, a mixture is fitted to those trials for each column, and the members that earn a
+// weight are fitted again to all rows. One set of pairs is all that a row can afford. ==> //
+// Inference with pairs is slow, so only the better of the last two fits is kept.
+
 #include "core/harmony/learned/learning.h"
 
 #include <algorithm>
@@ -7,10 +13,69 @@
 #include <numeric>
 #include <utility>
 
+#include "core/base/tuning.h"
 #include "core/harmony/learned/trials.h"
 
 namespace harmonium::harmony {
 namespace {
+
+struct Tuning {
+  static constexpr const char* kName = "completion.learning";
+
+  // Neighbours are tried if this share of the budget is left.
+  OURS(double, left_for_neighbours, 0.5);
+  // Of the budget.
+  OURS(double, dependency_share, 0.02);
+  // Each number of prototypes tries the last sharpness, and one step either way.
+  OURS(float, sharpness_step, 0.75F);
+  // The fruitless doublings after which no more prototypes are tried.
+  OURS(int, size_misses, 2);
+  // A doubling pays if it brings the loss below this share of the best.
+  OURS(double, size_gain, 0.998);
+  // The share of the budget that trials of prototypes must leave.
+  OURS(double, left_after_prototypes, 0.65);
+  // The share that trials of pairs plan to leave.
+  OURS(double, left_after_pairs, 0.3);
+  // The steps of one fit of pairs.
+  OURS(double, pair_steps, 40.0);
+  // It gets one more for each this many rows.
+  OURS(double, rows_per_pair_step, 400.0);
+  // With time for fewer, pairs are not tried.
+  OURS(size_t, fewest_pair_steps, 8);
+  // The most penalties that are tried.
+  OURS(int, penalty_stages, 5);
+  // Each needs this share of the budget to be left.
+  OURS(double, left_for_pair_stage, 0.25);
+  // On the pairs' weights.
+  OURS(double, first_penalty, 50);
+  // The factor from each penalty to the next.
+  OURS(double, penalty_step, 0.3);
+  // A looser penalty pays if it brings the loss below this share of the best.
+  OURS(double, penalty_gain, 0.997);
+  // A slow member stays if the whole loss is this many times larger without it.
+  OURS(double, table_gain, 1.003);
+  // Or if one column's is this many times larger.
+  OURS(double, column_gain, 1.05);
+  // And larger by this many nats a cell besides.
+  OURS(double, least_cell_gain, 0.02);
+  // Prototypes are kept with this mean weight.
+  OURS(double, least_mean_weight, 0.03);
+  // Or with this weight in one column.
+  OURS(double, least_column_weight, 0.2);
+  // Of the work that is left, for the final fits.
+  OURS(double, refit_share, 0.8);
+  // The fits from different starts, for a member with all the weight.
+  OURS(double, most_copies, 24.0);
+  // The prototypes in all of those.
+  OURS(double, most_prototypes, 700.0);
+  // The ticks for learning any table.
+  OURS(double, least_budget, 5e8);
+  // More for each cell.
+  OURS(double, budget_per_cell, 3000.0);
+  // Their limit.
+  OURS(double, most_budget, 6e10);
+};
+const Tuning kTuning;
 
 enum class Kind : uint8_t { kPrototypes, kNeighbours, kPairs };
 
@@ -45,12 +110,11 @@ class Learner {
       candidates_.push_back({.kind = Kind::kNeighbours});
     } else if (all_.items.features() > 1) {
       co_await GrowPrototypes();
-      if (effort_.left() > 0.5 * budget_) co_await TryNeighbours();
+      if (effort_.left() > kTuning.left_for_neighbours * budget_) co_await TryNeighbours();
       if (all_.items.count() <= Pairs::kMostItems) co_await TryPairs();
     }
     co_await Choose();
-    constexpr double kShareForDependencies = 0.02;
-    out.dependencies = co_await FindDependencies(all_, kShareForDependencies * budget_, pace_);
+    out.dependencies = co_await FindDependencies(all_, kTuning.dependency_share * budget_, pace_);
     out.scores = co_await trials_.Score(Predictions(), mix_, out.dependencies, pace_);
     co_await FitChosen(out);
   }
@@ -66,7 +130,8 @@ class Learner {
   Task<double> TryPrototypes(size_t count) {
     std::vector<Candidate> variants;
     const float last = candidates_.size() < 2 ? 1 : candidates_.back().sharpness;
-    for (const float sharpness : {last / 0.75F, last, last * 0.75F}) {
+    for (const float sharpness :
+         {last / kTuning.sharpness_step, last, last * kTuning.sharpness_step}) {
       if (sharpness > 1.01F) continue;
       variants.push_back({Kind::kPrototypes, count, 0, sharpness, 0, trials_.NewPredictions()});
     }
@@ -91,14 +156,15 @@ class Learner {
 
     int misses = 0;
     // Widths that are powers of two would collide in the cache.
-    for (size_t count = 4;
-         count <= all_.size() && count * all_.items.count() <= (1 << 20) && misses < 2;
+    for (size_t count = 4; count <= all_.size() && count * all_.items.count() <= (1 << 20) &&
+                           misses < kTuning.size_misses;
          count = count < 16 ? 2 * count + count / 8 * 8 : 2 * count - 8) {
       const Ticks before = pace_.spent();
       const double loss = co_await TryPrototypes(count);
-      misses = loss < 0.998 * best ? 0 : misses + 1;
+      misses = loss < kTuning.size_gain * best ? 0 : misses + 1;
       best = std::min(best, loss);
-      if (effort_.left() - 2 * (pace_.spent() - before) < 0.65 * budget_) break;
+      if (effort_.left() - 2 * (pace_.spent() - before) < kTuning.left_after_prototypes * budget_)
+        break;
     }
   }
 
@@ -123,18 +189,22 @@ class Learner {
   Task<> TryPairs() {
     std::deque<PairFitter> fitters;
     for (const Trials::Fold& fold : trials_.folds()) fitters.emplace_back(fold.fitted);
-    const double affordable =
-        (effort_.left() - 0.3 * budget_) / (fitters[0].step_cost() * (4.0 * fitters.size() + 2));
-    pair_steps_ = static_cast<size_t>(std::clamp(affordable, 0.0, 40.0 + all_.size() / 400.0));
-    if (pair_steps_ < 8) co_return;
+    const double affordable = (effort_.left() - kTuning.left_after_pairs * budget_) /
+                              (fitters[0].step_cost() * (4.0 * fitters.size() + 2));
+    pair_steps_ = static_cast<size_t>(
+        std::clamp(affordable, 0.0, kTuning.pair_steps + all_.size() / kTuning.rows_per_pair_step));
+    if (pair_steps_ < kTuning.fewest_pair_steps) co_return;
     double best = kInfinity;
-    for (int stage = 0; stage < 5 && effort_.left() > 0.25 * budget_; ++stage) {
-      Candidate tried{Kind::kPairs,
-                      0,
-                      static_cast<float>(50 * std::pow(0.3, stage)),
-                      1,
-                      0,
-                      trials_.NewPredictions()};
+    for (int stage = 0;
+         stage < kTuning.penalty_stages && effort_.left() > kTuning.left_for_pair_stage * budget_;
+         ++stage) {
+      Candidate tried{
+          Kind::kPairs,
+          0,
+          static_cast<float>(kTuning.first_penalty * std::pow(kTuning.penalty_step, stage)),
+          1,
+          0,
+          trials_.NewPredictions()};
       for (size_t k = 0; k < fitters.size(); ++k) {
         co_await fitters[k].Fit(tried.penalty, pair_steps_, pace_);
         co_await trials_.ForEachHeld(trials_.folds()[k], pace_,
@@ -145,7 +215,7 @@ class Learner {
       const double loss = Keep({std::move(tried)});
       // One set of pairs is all that a row can afford.
       if (stage > 0) candidates_.erase(candidates_.end() - (loss < best ? 2 : 1));
-      if (loss > 0.997 * best) break;
+      if (loss > kTuning.penalty_gain * best) break;
       best = loss;
     }
   }
@@ -168,9 +238,10 @@ class Learner {
       std::vector<double> worse =
           co_await trials_.Weigh(Predictions(&candidates_[m]), without, pace_);
       bool helps = std::reduce(worse.begin(), worse.end()) >
-                   1.003 * std::reduce(losses.begin(), losses.end());
+                   kTuning.table_gain * std::reduce(losses.begin(), losses.end());
       for (size_t f = 0; f < losses.size(); ++f)
-        helps |= worse[f] > 1.05 * losses[f] + 0.02 * trials_.cells(f);
+        helps |=
+            worse[f] > kTuning.column_gain * losses[f] + kTuning.least_cell_gain * trials_.cells(f);
       if (helps) continue;
       candidates_.erase(candidates_.begin() + m);
       losses = std::move(worse);
@@ -193,9 +264,12 @@ class Learner {
         Neighbours kept = co_await Neighbours::Keep(all_, pace_);
         kept.sharpness = chosen.sharpness;
         out.neighbours.push_back({std::move(kept), say});
-      } else if (m == 0 || share > 0.03 || std::ranges::max(say) > 0.2) {
-        const double affordable = share * 0.8 * effort_.left() / (1.25 * chosen.cost + 1);
-        const double wanted = std::min(24.0 * share, 700.0 * share / chosen.count);
+      } else if (m == 0 || share > kTuning.least_mean_weight ||
+                 std::ranges::max(say) > kTuning.least_column_weight) {
+        const double affordable =
+            share * kTuning.refit_share * effort_.left() / (1.25 * chosen.cost + 1);
+        const double wanted =
+            std::min(kTuning.most_copies * share, kTuning.most_prototypes * share / chosen.count);
         const auto copies = static_cast<size_t>(
             m == 0 ? 1 : std::max(1.0, std::round(std::min(affordable, wanted))));
         for (float& weight : say) weight /= copies;
@@ -221,7 +295,8 @@ class Learner {
 }  // namespace
 
 Ticks LearningBudget(const Examples& examples) {
-  return std::min(5e8 + 3000.0 * examples.cells.size(), 6e10);
+  return std::min(kTuning.least_budget + kTuning.budget_per_cell * examples.cells.size(),
+                  kTuning.most_budget);
 }
 
 Task<Learned> Learn(Examples examples, Effort& effort) {

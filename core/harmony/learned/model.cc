@@ -5,13 +5,37 @@
 #include <numeric>
 #include <tuple>
 
+#include "core/base/tuning.h"
 #include "core/harmony/kernels.h"
 #include "core/harmony/learned/best_blend.h"
 
 namespace harmonium::harmony {
 namespace {
 
-constexpr Ticks kMostPerRow = 2e6;
+struct Tuning {
+  static constexpr const char* kName = "completion.learned";
+
+  // The ticks that one row may take.
+  OURS(Ticks, most_per_row, 2e6);
+  // The ticks that a batch's rows share.
+  OURS(double, batch_work, 5e7);
+  // No row's share is less.
+  OURS(double, least_per_row, 4e4);
+  // The ticks that a row gets even as the time runs out.
+  OURS(double, least_when_late, 2e4);
+  // After sampling, the search for the best completion gets one of this many parts of the cap.
+  OURS(double, sampled_search_parts, 4);
+  // It gets these ticks more for each completion that is asked for.
+  OURS(double, work_per_completion, 3e3);
+  // A component with a smaller share is not given as a reason.
+  OURS(double, least_support, 1e-3);
+  // A value is typical of a component that makes it this much more likely.
+  OURS(float, least_lift, 0.01F);
+  // A weaker pair is not given as a reason.
+  OURS(float, least_pair_weight, 0.05F);
+};
+const Tuning kTuning;
+
 constexpr size_t kMostGivenShown = 3;
 
 Blend::Choice ChoiceOf(const Gaps& gaps, const Values& whole) {
@@ -43,7 +67,8 @@ KnowledgeOrError LearnedModel::Create(Learned learned, Checkpoint& checkpoint) {
 }
 
 Ticks LearnedModel::RowCap(size_t rows, Ticks allowed) const {
-  return std::clamp(std::min(allowed, 5e7) / static_cast<Ticks>(rows), 4e4, kMostPerRow);
+  return std::clamp(std::min(allowed, kTuning.batch_work) / static_cast<Ticks>(rows),
+                    kTuning.least_per_row, kTuning.most_per_row);
 }
 
 size_t LearnedModel::bytes() const {
@@ -63,12 +88,13 @@ Task<Answer> LearnedModel::Complete(const Values& given, const Wishes& wishes,
     answer.exact = true;
     co_return answer;
   }
-  const Ticks cap = std::clamp(effort.left(), 2e4, kMostPerRow);
+  const Ticks cap = std::clamp(effort.left(), kTuning.least_when_late, kTuning.most_per_row);
   const Blend blend(learned_, given, cap, effort.random);
   const std::vector<double> probabilities = blend.Probabilities();
   const bool summed_exactly = !blend.pairs || blend.pairs->exact();
   Ranking ranking(wishes);
-  const Ticks to_search = (summed_exactly ? cap : cap / 4) + 3e3 * wishes.completion_count;
+  const Ticks to_search = (summed_exactly ? cap : cap / kTuning.sampled_search_parts) +
+                          kTuning.work_per_completion * wishes.completion_count;
   const BlendSearch search = RankCompletions(blend, given, probabilities, to_search, ranking);
   ranking.MoveInto(answer);
   answer.exact = summed_exactly && search.proved;
@@ -116,7 +142,7 @@ Ticks LearnedModel::Estimate(const Values& given, Ticks cap, Random& random, Ans
 Score LearnedModel::Evaluate(const Values& whole, const Values& given) const {
   if (std::ranges::count(given, kMissing) == 0) return {};
   Random random(0);
-  const Blend blend(learned_, given, kMostPerRow, random);
+  const Blend blend(learned_, given, kTuning.most_per_row, random);
   std::vector<double> parts = blend.LogParts(ChoiceOf(blend.gaps, whole));
   return {.energy = -Normalise(parts)};
 }
@@ -129,9 +155,9 @@ std::vector<Support> LearnedModel::Explain(const Blend& blend, const Values& who
   if (blend.pairs) AddPairs(shares.back(), whole, given, (count + 1) / 2, supports);
   std::vector<uint32_t> order(blend.sources.size());
   std::iota(order.begin(), order.end(), 0);
-  order.resize(
-      std::remove_if(order.begin(), order.end(), [&](uint32_t c) { return shares[c] < 1e-3; }) -
-      order.begin());
+  order.resize(std::remove_if(order.begin(), order.end(),
+                              [&](uint32_t c) { return shares[c] < kTuning.least_support; }) -
+               order.begin());
   const size_t shown = std::min(order.size(), count - supports.size());
   std::ranges::partial_sort(order, order.begin() + shown, {},
                             [&](uint32_t c) { return -shares[c]; });
@@ -158,7 +184,7 @@ Support LearnedModel::Describe(Blend::Source source, double share, const Values&
     } else if (learned_.neighbours[0].traces.cell(source.index, f) == whole[f]) {
       chance = 1;
     }
-    if (chance <= items.shares[item] + 0.01F) continue;
+    if (chance <= items.shares[item] + kTuning.least_lift) continue;
     if (given[f] == kMissing) {
       support.values.emplace_back(f, whole[f]);
     } else {
@@ -187,7 +213,7 @@ void LearnedModel::AddPairs(double share, const Values& whole, const Values& giv
     const float* row = &pairs.weights[(learned_.items.starts[a] + whole[a]) * pairs.width()];
     for (uint32_t b = 0; b < whole.size(); ++b) {
       const float weight = row[learned_.items.starts[b] + whole[b]];
-      if (weight < 0.05F || (given[b] == kMissing && b < a)) continue;
+      if (weight < kTuning.least_pair_weight || (given[b] == kMissing && b < a)) continue;
       active.emplace_back(-weight, a, b);
       total += weight;
     }

@@ -4,20 +4,32 @@
 #include <array>
 #include <cmath>
 
+#include "core/base/tuning.h"
 #include "core/harmony/kernels.h"
 
 namespace harmonium::harmony {
 namespace {
 
+struct Tuning {
+  static constexpr const char* kName = "completion.neighbours";
+
+  // About this many of the likest examples count.
+  OURS(size_t, wanted, 96);
+  // The nats that one matching cell may add to an example's likeness.
+  OURS(float, most_gain, 5);
+  // How fast a match fades with the distance between two bins: by this many times its gain over the
+  // whole range.
+  OURS(double, bin_slope, 1.5);
+};
+const Tuning kTuning;
+
 constexpr int16_t kBlank = -1000;
-constexpr size_t kNearWanted = 96;
-constexpr float kMostGain = 5;
 
 size_t Stride(size_t rows) { return Padded(rows, 2 * kGroup); }
 
 // Scores count in these fractions of a nat, and fit 16 bits.
 float Unit(const Items& items) {
-  return std::max(1.0F / 16, kMostGain * items.features() / 30'000);
+  return std::max(1.0F / 16, kTuning.most_gain * items.features() / 30'000);
 }
 
 }  // namespace
@@ -46,10 +58,10 @@ void Neighbours::Compare(const Items& items, size_t feature, int32_t value, int1
                          std::vector<int16_t>& scores) const {
   // A rare match says more than a common one.
   const float nats =
-      std::min(kMostGain, std::log1p(1 / items.shares[items.starts[feature] + value]));
+      std::min(kTuning.most_gain, std::log1p(1 / items.shares[items.starts[feature] + value]));
   const auto gain = static_cast<int16_t>(std::lround(nats / Unit(items)));
   const auto slope = static_cast<int16_t>(
-      items.ordered[feature] ? std::ceil(1.5 * gain / items.size(feature)) : gain);
+      items.ordered[feature] ? std::ceil(kTuning.bin_slope * gain / items.size(feature)) : gain);
   BestKernels().add_likeness(&cells[feature * scores.size()], static_cast<int16_t>(value), gain,
                              slope, sign, scores.size(), scores.data());
 }
@@ -58,7 +70,7 @@ void Neighbours::Select(const Items& items, const std::vector<int16_t>& scores,
                         std::span<const uint32_t> gaps, Near& near) const {
   // The examples are in random order, so the first few show how high the best of all score.
   std::array<int16_t, 8> top{};
-  for (size_t r = 0; r < size() * top.size() / kNearWanted; ++r) {
+  for (size_t r = 0; r < size() * top.size() / kTuning.wanted; ++r) {
     if (scores[r] <= top[0]) continue;
     top[0] = scores[r];
     for (size_t k = 0; k + 1 < top.size() && top[k] > top[k + 1]; ++k)
@@ -69,8 +81,8 @@ void Neighbours::Select(const Items& items, const std::vector<int16_t>& scores,
   size_t found = kernels.find_at_least(scores.data(), size(), static_cast<int16_t>(top[0] + 1),
                                        size(), places.data());
   near.rows.assign(places.begin(), places.begin() + found);
-  if (found < kNearWanted) {
-    found = kernels.find_at_least(scores.data(), size(), top[0], kNearWanted, places.data());
+  if (found < kTuning.wanted) {
+    found = kernels.find_at_least(scores.data(), size(), top[0], kTuning.wanted, places.data());
     std::copy_if(places.begin(), places.begin() + found, std::back_inserter(near.rows),
                  [&](uint32_t r) { return scores[r] == top[0]; });
   }

@@ -5,10 +5,23 @@
 #include <cmath>
 #include <numeric>
 
+#include "core/base/tuning.h"
 #include "core/harmony/kernels.h"
 
 namespace harmonium::harmony {
 namespace {
+
+struct Tuning {
+  static constexpr const char* kName = "completion.pair_posterior";
+
+  // Of each chain.
+  OURS(double, fewest_sweeps, 8.0);
+  // Of each chain.
+  OURS(double, most_sweeps, 400.0);
+  // The share of a chain's sweeps that cool it, before it is counted.
+  OURS(double, cooling_share, 0.4);
+};
+const Tuning kTuning;
 
 constexpr size_t kChains = 8;
 
@@ -102,7 +115,8 @@ void PairPosterior::SampleChains(const Items& items, Ticks cap, Random& random) 
     for (size_t k = 0; k < width_; ++k) base_[k] += share * couplings_[value * width_ + k];
   }
   const Ticks sweep_cost = gaps_.count() * (30 + 0.2 * width_) + 3.0 * gaps_.items.size();
-  const auto sweeps = static_cast<size_t>(std::clamp(cap / (kChains * sweep_cost), 8.0, 400.0));
+  const auto sweeps = static_cast<size_t>(
+      std::clamp(cap / (kChains * sweep_cost), kTuning.fewest_sweeps, kTuning.most_sweeps));
   std::array<Tally, kChains> tallies;
   std::array<double, kChains> log_weights{};
   for (size_t c = 0; c < kChains; ++c) log_weights[c] = RunChain(sweeps, tallies[c], random);
@@ -123,7 +137,7 @@ void PairPosterior::SampleChains(const Items& items, Ticks cap, Random& random) 
 // Returns the logarithm of the chain's weight.
 double PairPosterior::RunChain(size_t sweeps, Tally& tally, Random& random) {
   const Kernels& kernels = BestKernels();
-  const size_t cooling = sweeps * 0.4;
+  const size_t cooling = sweeps * kTuning.cooling_share;
   tally.sums.assign(gaps_.items.size(), 0);
   tally.weight = static_cast<double>(sweeps - cooling);
   std::vector<float> inputs = fields_;  // With the couplings to the present values.

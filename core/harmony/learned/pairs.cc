@@ -4,11 +4,39 @@
 #include <cmath>
 #include <numeric>
 
+#include "core/base/tuning.h"
 #include "core/harmony/kernels.h"
 
 namespace harmonium::harmony {
 
 namespace {
+
+struct Tuning {
+  static constexpr const char* kName = "completion.pairs";
+
+  // In rows.
+  OURS(size_t, smallest_batch, 128);
+  // A long table's batches grow to this many rows.
+  OURS(size_t, large_batch, 512);
+  // As long as it has this many batches.
+  OURS(size_t, batches, 50);
+  // The pull between neighbouring bins, beside the pull towards zero.
+  OURS(float, smoothness, 10);
+  // The typical weight at which a table feels the penalty in full. Smaller tables feel more, as
+  // under the group lasso.
+  OURS(float, group_scale, 0.22F);
+  // It keeps the pull on an empty table finite.
+  OURS(float, group_floor, 0.02F);
+  // The share of the pull towards zero that is kept between ordered features.
+  OURS(float, ordered_shrinking, 0.1F);
+  // Of Adam (Kingma and Ba, 2015) at the first step, over the root of the number of features.
+  OURS(double, learning_rate, 0.6);
+  // Adam's β₁.
+  OURS(float, gradient_memory, 0.8F);
+  // Adam's β₂.
+  OURS(float, square_memory, 0.98F);
+};
+const Tuning kTuning;
 
 // How far a weight stands above those beside it.
 float Bulge(const float* weight, size_t stride, bool has_lower, bool has_higher) {
@@ -22,9 +50,10 @@ PairFitter::PairFitter(const Sample& sample)
     : sample_(sample),
       items_(sample.items),
       width_(Padded(items_.count())),
-      batch_(
-          std::min(sample.size(),
-                   std::max<size_t>({128, width_ / 2, std::min<size_t>(512, sample.size() / 50)}))),
+      batch_(std::min(sample.size(),
+                      std::max<size_t>({kTuning.smallest_batch, width_ / 2,
+                                        std::min<size_t>(kTuning.large_batch,
+                                                         sample.size() / kTuning.batches)}))),
       weights_((width_ + 1 + items_.features()) * width_),
       gradient_(weights_.size()),
       mean_((width_ + 1) * width_),
@@ -99,11 +128,10 @@ void PairFitter::Penalise(size_t a, size_t b, float penalty) {
       squares += weights_[i * width_ + j] * weights_[i * width_ + j];
   }
   const float typical = std::sqrt(squares / static_cast<float>(items_.size(a) * items_.size(b)));
-  constexpr float kSmoothness = 10;
-  const float shrinking = penalty * 0.22F / (typical + 0.02F);
-  const float along_a = items_.ordered[a] ? kSmoothness * shrinking : 0;
-  const float along_b = items_.ordered[b] ? kSmoothness * shrinking : 0;
-  const float plain = along_a + along_b > 0 ? 0.1F * shrinking : shrinking;
+  const float shrinking = penalty * kTuning.group_scale / (typical + kTuning.group_floor);
+  const float along_a = items_.ordered[a] ? kTuning.smoothness * shrinking : 0;
+  const float along_b = items_.ordered[b] ? kTuning.smoothness * shrinking : 0;
+  const float plain = along_a + along_b > 0 ? kTuning.ordered_shrinking * shrinking : shrinking;
   for (size_t i = first_a; i < end_a; ++i) {
     for (size_t j = first_b; j < end_b; ++j) {
       const float* w = &weights_[i * width_ + j];
@@ -132,8 +160,10 @@ Task<> PairFitter::Fit(float penalty, size_t steps, Pace& pace) {
     });
     // The averages start as plain means, so that the first steps are not biased towards zero.
     const float seen = 1 - 1.0F / ++steps_;
-    const float rate = 0.6 / std::sqrt(features) * (1 - static_cast<float>(step) / steps);
-    const AdamStep adam{rate, std::min(0.8F, seen), std::min(0.98F, seen)};
+    const float rate =
+        kTuning.learning_rate / std::sqrt(features) * (1 - static_cast<float>(step) / steps);
+    const AdamStep adam{rate, std::min(kTuning.gradient_memory, seen),
+                        std::min(kTuning.square_memory, seen)};
     co_await pace.InPieces(width_ + 1, width_, [&](size_t begin, size_t end) {
       const size_t at = begin * width_;
       BestKernels().adam(&gradient_[at], (end - begin) * width_, adam, &mean_[at], &square_[at],

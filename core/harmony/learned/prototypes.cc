@@ -4,13 +4,31 @@
 #include <cmath>
 #include <numeric>
 
+#include "core/base/tuning.h"
 #include "core/harmony/kernels.h"
 
 namespace harmonium::harmony {
 namespace {
 
-// Each prototype is drawn towards the whole table by the weight of this many rows.
-constexpr float kSmoothing = 0.4F;
+struct Tuning {
+  static constexpr const char* kName = "completion.prototypes";
+
+  // Each prototype is drawn towards the whole table by the weight of this many rows.
+  OURS(float, smoothing, 0.4F);
+  // Of expectation and maximisation.
+  OURS(int, rounds, 20);
+  // The rows that an early round sees.
+  OURS(size_t, early_rows, 1000);
+  // Or this many for each prototype.
+  OURS(size_t, early_rows_per_prototype, 12);
+  // Over this many last rounds, each sees four times the rows of the one before.
+  OURS(int, late_rounds, 4);
+  // The share of a bin's count that goes to each neighbour, in a prototype with few rows.
+  OURS(float, bin_sharing, 0.3F);
+  // The rows for each bin at which that is halved.
+  OURS(int, rows_per_bin, 4);
+};
+const Tuning kTuning;
 
 // Expectation-maximisation. Early rounds see only a part of a large table.
 class Fitter {
@@ -28,18 +46,18 @@ class Fitter {
   }
 
   Task<Prototypes> Run(Random& random, Pace& pace) {
-    constexpr int kRounds = 20;
     size_t next = random.Below(sample_.size());
     for (size_t c = 0; c < count_; ++c) {
       items_.List(sample_[next++ % sample_.size()], row_);
-      for (const uint32_t item : row_) counts_[item * width_ + c] = kSmoothing / 2;
+      for (const uint32_t item : row_) counts_[item * width_ + c] = kTuning.smoothing / 2;
       sizes_[c] = 1;
     }
     const Ticks row_cost = 40 + 2.0 * items_.features() + (0.7 + 0.08 * items_.features()) * width_;
-    for (int round = 0; round < kRounds; ++round) {
+    for (int round = 0; round < kTuning.rounds; ++round) {
       co_await Maximise(pace);
-      const size_t part = std::max<size_t>(1000, 12 * count_)
-                          << std::max(0, 2 * (round + 4 - kRounds));
+      const size_t part =
+          std::max<size_t>(kTuning.early_rows, kTuning.early_rows_per_prototype * count_)
+          << std::max(0, 2 * (round + kTuning.late_rounds - kTuning.rounds));
 
       co_await pace.ForEach(std::min(part, sample_.size()), row_cost,
                             [&](size_t) { Expect(next++ % sample_.size()); });
@@ -80,18 +98,19 @@ class Fitter {
       for (size_t c = 0; c < width_; ++c) totals[c] += counts[v * width_ + c];
     }
     for (size_t v = 0; v < values; ++v) {
-      const float expected = kSmoothing * items_.shares[items_.starts[feature] + v];
+      const float expected = kTuning.smoothing * items_.shares[items_.starts[feature] + v];
       const float* own = counts + v * width_;
       for (size_t c = 0; c < width_; ++c)
-        logs[v * width_ + c] = (own[c] + expected) / (totals[c] + kSmoothing);
+        logs[v * width_ + c] = (own[c] + expected) / (totals[c] + kTuning.smoothing);
       if (!items_.ordered[feature]) continue;
       // The fewer rows a prototype has, the more its neighbouring bins share.
       const float* below = v > 0 ? own - width_ : own;
       const float* above = v + 1 < values ? own + width_ : own;
       for (size_t c = 0; c < width_; ++c) {
-        const float sharing = 0.3F * 4 * values / (4 * values + totals[c]);
+        const float sharing = kTuning.bin_sharing * kTuning.rows_per_bin * values /
+                              (kTuning.rows_per_bin * values + totals[c]);
         logs[v * width_ + c] +=
-            sharing * (below[c] + above[c] - 2 * own[c]) / (totals[c] + kSmoothing);
+            sharing * (below[c] + above[c] - 2 * own[c]) / (totals[c] + kTuning.smoothing);
       }
     }
     kernels_.log_floats(logs, values * width_);

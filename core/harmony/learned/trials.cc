@@ -4,11 +4,46 @@
 #include <cmath>
 #include <numeric>
 
+#include "core/base/tuning.h"
+
 namespace harmonium::harmony {
 namespace {
 
-constexpr size_t kCellsWanted = 12'000;
-constexpr float kLeastChance = 1e-4F;
+struct Tuning {
+  static constexpr const char* kName = "completion.trials";
+
+  // About this many cells are held back.
+  OURS(size_t, cells_wanted, 12'000);
+  // It is added to each prediction, so that one surprise can't rule a model out.
+  OURS(float, least_chance, 1e-4F);
+  // The factor on the mixer's stride after a step that paid.
+  OURS(float, stride_growth, 2.0F);
+  // The factor after one that didn't.
+  OURS(float, stride_cut, 0.25F);
+  // At least this many rows are held back, over all folds.
+  OURS(size_t, fewest_rows, 200);
+  // Of a long table, one row in this many.
+  OURS(size_t, long_table_parts, 50);
+  // Up to this many.
+  OURS(size_t, most_rows, 2000);
+  // The chances that are kept for each candidate.
+  OURS(size_t, most_predictions, 2'000'000);
+  // The most ways in which a small table is split.
+  OURS(size_t, folds, 5);
+  // The cells that each candidate is credited with, in the mix for all columns.
+  OURS(float, common_pull, 0.1F);
+  // Of the mixer, for all columns together.
+  OURS(size_t, common_steps, 24);
+  // A column's own mix starts with this share of the common one.
+  OURS(float, common_share, 0.9F);
+  // And with this share of an even one.
+  OURS(float, even_share, 0.1F);
+  // It is drawn towards that start by the weight of this many cells.
+  OURS(float, column_pull, 20.0F);
+  // Of the mixer, for each column.
+  OURS(size_t, column_steps, 12);
+};
+const Tuning kTuning;
 
 // For each cell, the chance that each candidate gave its true value.
 using Chances = std::vector<float>;
@@ -38,7 +73,7 @@ class Mixer {
       objective -= pull_[m] * std::log(tried_[m]);
       slopes[m] += pull_[m] / tried_[m];
     }
-    stride_ *= objective < objective_ ? 2 : 0.25F;
+    stride_ *= objective < objective_ ? kTuning.stride_growth : kTuning.stride_cut;
     if (objective < objective_) {
       objective_ = objective;
       loss_ = loss;
@@ -73,10 +108,12 @@ class Mixer {
 
 Trials::Trials(const Sample& all) : all_(all), truths_(all.items.features()) {
   const Items& items = all.items;
-  const size_t wanted = std::min(std::max({kCellsWanted / items.features(), size_t{200},
-                                           std::min<size_t>(all.size() / 50, 2000)}),
-                                 2'000'000 / items.count());
-  const size_t each = std::clamp<size_t>((all.size() + 4) / 5, 1, wanted);
+  const size_t wanted = std::min(
+      std::max({kTuning.cells_wanted / items.features(), kTuning.fewest_rows,
+                std::min<size_t>(all.size() / kTuning.long_table_parts, kTuning.most_rows)}),
+      kTuning.most_predictions / items.count());
+  const size_t each =
+      std::clamp<size_t>((all.size() + kTuning.folds - 1) / kTuning.folds, 1, wanted);
   while (all.size() > 1 && held_ < all.size() && held_ + each / 2 <= wanted) {
     const size_t end = std::min(all.size(), held_ + each);
     Fold& fold = folds_.emplace_back(Fold{all, held_, end});
@@ -93,7 +130,7 @@ Trials::Trials(const Sample& all) : all_(all), truths_(all.items.features()) {
 double Trials::Loss(const Predictions& predictions) const {
   double loss = 0;
   for (const auto& places : truths_) {
-    for (const uint32_t place : places) loss -= std::log(predictions[place] + kLeastChance);
+    for (const uint32_t place : places) loss -= std::log(predictions[place] + kTuning.least_chance);
   }
   return loss;
 }
@@ -105,23 +142,24 @@ Task<std::vector<double>> Trials::Weigh(std::span<const Predictions* const> cand
   co_await pace.ForEach(truths_.size(), [&](size_t f) {
     for (const uint32_t place : truths_[f]) {
       for (const Predictions* candidate : candidates)
-        chances[f].push_back((*candidate)[place] + kLeastChance);
+        chances[f].push_back((*candidate)[place] + kTuning.least_chance);
     }
     return 20 + 5 * chances[f].size();
   });
-  Mixer common(chances, std::vector<float>(count, 0.1F), std::vector<float>(count, 1.0F / count));
-  co_await pace.ForEach(24, [&](size_t) { return common.Step(); });
+  Mixer common(chances, std::vector<float>(count, kTuning.common_pull),
+               std::vector<float>(count, 1.0F / count));
+  co_await pace.ForEach(kTuning.common_steps, [&](size_t) { return common.Step(); });
   std::vector<float> start = common.weights();
   std::vector<float> pull(count);
   for (size_t m = 0; m < count; ++m) {
-    start[m] = 0.9F * start[m] + 0.1F / count;
-    pull[m] = 20 * start[m];
+    start[m] = kTuning.common_share * start[m] + kTuning.even_share / count;
+    pull[m] = kTuning.column_pull * start[m];
   }
   mix.assign(count, std::vector<float>(truths_.size()));
   std::vector<double> losses(truths_.size());
   for (size_t f = 0; f < truths_.size(); ++f) {
     Mixer own({&chances[f], 1}, pull, start);
-    co_await pace.ForEach(12, [&](size_t) { return own.Step(); });
+    co_await pace.ForEach(kTuning.column_steps, [&](size_t) { return own.Step(); });
     losses[f] = own.loss();
     for (size_t m = 0; m < count; ++m) mix[m][f] = own.weights()[m];
   }

@@ -3,13 +3,37 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/base/tuning.h"
 #include "core/harmony/network/ordering.h"
 
 namespace harmonium::harmony {
 namespace {
 
-constexpr size_t kMostBlocks = 12;
-constexpr double kSweepsWanted = 10'000;
+struct Tuning {
+  static constexpr const char* kName = "completion.blocks";
+
+  // The different splits of the variables into a block and the rest.
+  OURS(size_t, most_blocks, 12);
+  // A block's tables are kept small enough for this many sweeps.
+  OURS(double, sweeps_wanted, 10'000);
+  // Of the work, for choosing the blocks.
+  OURS(double, choosing_share, 0.1);
+  // The entries that a block's tables may have at first, at least.
+  OURS(double, least_table, 8.0);
+  // And at most.
+  OURS(double, most_first_table, 4096.0);
+  // The tables are allowed to grow until they reach this.
+  OURS(double, largest_table, 1e5);
+  // By this factor at a time, or more.
+  OURS(double, least_growth, 4.0);
+  // Up to this.
+  OURS(double, most_growth, 16.0);
+  // Larger tables pay if they leave at most this share of the variables held.
+  OURS(double, paying_share, 0.85);
+  // Each time that a variable is held, the next block is this much less likely to hold it.
+  OURS(double, reluctance_growth, 1.5);
+};
+const Tuning kTuning;
 
 }  // namespace
 
@@ -24,20 +48,21 @@ Task<> Blocks::Choose(Effort& effort) {
   };
   co_await places_.Build(network_.sizes.size(), network_.factors.size(), list, pace);
 
-  const Ticks stop_at = pace.spent() + 0.1 * effort.left();
+  const Ticks stop_at = pace.spent() + kTuning.choosing_share * effort.left();
   const Ticks overhead = 150.0 * network_.sizes.size() + 30.0 * network_.factors.size();
-  const Ticks affordable = std::max(overhead, effort.left() / kSweepsWanted);
+  const Ticks affordable = std::max(overhead, effort.left() / kTuning.sweeps_wanted);
   std::vector<double> reluctance(network_.sizes.size(), 1);
   std::vector<double> biases = NewBiases(network_, effort.random);
   const double widest = std::ranges::max(network_.sizes);
-  double cap = std::min(std::max(8.0, widest * widest), 4096.0);
+  double cap = std::min(std::max(kTuning.least_table, widest * widest), kTuning.most_first_table);
   Ordering ordering = co_await Order(network_, cap, reluctance, biases, pace);
   // Larger tables must free a good part of the held variables, or cost next to nothing.
-  while (!ordering.held.empty() && cap < 1e5 && pace.spent() < stop_at) {
-    const double larger = cap * std::clamp(widest, 4.0, 16.0);
+  while (!ordering.held.empty() && cap < kTuning.largest_table && pace.spent() < stop_at) {
+    const double larger = cap * std::clamp(widest, kTuning.least_growth, kTuning.most_growth);
     Ordering wider = co_await Order(network_, larger, reluctance, biases, pace);
     const Ticks cost = Elimination::kTicksPerEntry * wider.entries;
-    if (cost > overhead && (cost > affordable || wider.held.size() > 0.85 * ordering.held.size()))
+    if (cost > overhead &&
+        (cost > affordable || wider.held.size() > kTuning.paying_share * ordering.held.size()))
       break;
     cap = larger;
     ordering = std::move(wider);
@@ -48,9 +73,10 @@ Task<> Blocks::Choose(Effort& effort) {
     Block& block = blocks_.emplace_back(Block{Elimination(network_), ordering.held});
     co_await block.elimination.Plan(ordering.order, pace);
     const bool full = blocks_.size() * (ordering.stored + 3 * overhead / 8) > 0x1p22;
-    if (block.held.empty() || blocks_.size() == kMostBlocks || pace.spent() > stop_at || full)
+    if (block.held.empty() || blocks_.size() == kTuning.most_blocks || pace.spent() > stop_at ||
+        full)
       break;
-    for (const uint32_t variable : block.held) reluctance[variable] *= 1.5;
+    for (const uint32_t variable : block.held) reluctance[variable] *= kTuning.reluctance_growth;
     biases = NewBiases(network_, effort.random);
     ordering = co_await Order(network_, cap, reluctance, biases, pace);
   }

@@ -1,3 +1,14 @@
+// Bucket elimination (Dechter, 1999) gives exact marginals and best states, in time that grows with
+// the size of the largest table that the order creates.
+//
+// Each variable has a bucket. Its inputs are the factors and earlier messages in which it is the
+// first variable to go. Their sum is the bucket's table, and summing the variable out of that gives
+// a message for a later bucket. A second pass, from the last bucket back, turns the messages into
+// probabilities.
+//
+// The tables are far larger than the messages, so they are never stored. Each is made a chunk at a
+// time, small enough for the first-level cache, and made again for the second pass.
+
 #include "core/harmony/network/elimination.h"
 
 #include <algorithm>
@@ -8,7 +19,12 @@
 namespace harmonium::harmony {
 namespace {
 
+// The entries of a chunk, where its message still gets enough of them to fill some vectors.
 constexpr size_t kChunk = 512;
+constexpr size_t kLeastWidth = 16;
+
+// A value that is this many temperatures below the best has a chance that a double can't add to 1.
+constexpr double kNegligibleNats = 40;
 
 }  // namespace
 
@@ -25,6 +41,8 @@ Task<> Elimination::Plan(const std::vector<uint32_t>& order, Pace& pace) {
   co_await pace.ForEach(buckets_.size(), [&](size_t position) { return Lay(position); });
 }
 
+// Puts a table in the bucket of its first variable to go. One whose variables are all held is a
+// constant, and is dropped.
 void Elimination::AddInput(const Scope& scope, Input input) {
   size_t stride = 1;
   for (size_t k = scope.size(); k-- > 0; stride *= network_.sizes[scope[k]]) {
@@ -40,6 +58,8 @@ void Elimination::AddInput(const Scope& scope, Input input) {
   bucket.inputs.push_back(std::move(input));
 }
 
+// Settles a bucket's message and its chunks. The scope's last variables run within a chunk, and the
+// others, the outer ones, number the chunks.
 Ticks Elimination::Lay(size_t position) {
   Bucket& bucket = buckets_[position];
   Scope& scope = bucket.scope;
@@ -53,7 +73,7 @@ Ticks Elimination::Lay(size_t position) {
   bucket.outer_count = scope.size();
   while (bucket.outer_count > 0) {
     const size_t wider = bucket.width * network_.sizes[scope[bucket.outer_count - 1]];
-    if (wider * values > kChunk && bucket.width >= 16) break;
+    if (wider * values > kChunk && bucket.width >= kLeastWidth) break;
     bucket.width = wider;
     --bucket.outer_count;
   }
@@ -65,6 +85,8 @@ Ticks Elimination::Lay(size_t position) {
   return 200 + (100 + 2.0 * values * bucket.width) * bucket.inputs.size();
 }
 
+// Works out where each entry of a chunk lies in the input, so that filling one needs no division.
+// An input that doesn't vary within a chunk, or between chunks, is read far less often.
 void Elimination::Lay(const Bucket& bucket, Input& input) const {
   const auto stride_of = [&](uint32_t variable) {
     const auto* term = std::ranges::find(input.free, variable, &Term::variable);
@@ -112,6 +134,7 @@ const double* Elimination::Source(const Input& input) const {
   return input.child < 0 ? tables_ : buckets_[input.child].message.data();
 }
 
+// Adds up the inputs for one chunk of the bucket's table, with a row for each of its own values.
 Ticks Elimination::FillChunk(Bucket& bucket, size_t chunk) {
   const size_t values = network_.sizes[bucket.variable];
   const size_t count = values * bucket.width;
@@ -147,6 +170,8 @@ Ticks Elimination::FillChunk(Bucket& bucket, size_t chunk) {
   return ticks + (temperature_ > 0 ? 4.0 : 1.5) * count;
 }
 
+// Takes the bucket's variable out of the chunk. The largest entry is subtracted before the
+// exponential, which therefore can't overflow.
 void Elimination::Reduce(Bucket& bucket, size_t chunk) {
   const size_t values = network_.sizes[bucket.variable];
   const size_t width = bucket.width;
@@ -193,6 +218,8 @@ Task<> Elimination::Collect(const std::vector<double>& tables, double temperatur
   });
 }
 
+// An entry's probability is that of its message's entry, times its own share of that. Their sums
+// give this variable's marginal, and the probabilities of the messages that came in.
 void Elimination::Distribute(Bucket& bucket, size_t chunk, double* sums) {
   const size_t values = network_.sizes[bucket.variable];
   const size_t width = bucket.width;
@@ -262,7 +289,9 @@ uint32_t Pick(std::span<double> harmonies, double temperature, Random& random) {
   double total = 0;
   for (double& entry : harmonies) {
     const double below = best - entry;
-    entry = below == 0 ? 1 : below < 40 * temperature ? std::exp(-below / temperature) : 0;
+    entry = below == 0                              ? 1
+            : below < kNegligibleNats * temperature ? std::exp(-below / temperature)
+                                                    : 0;
     total += entry;
   }
   for (double& entry : harmonies) entry /= total;

@@ -1,3 +1,6 @@
+// Exact inference on a network, where an elimination order can be found that the work and the
+// memory allow. It lists the best completions first, and then works out the probabilities.
+
 #include "core/harmony/network/exact.h"
 
 #include <algorithm>
@@ -7,12 +10,33 @@
 #include <set>
 #include <utility>
 
+#include "core/base/tuning.h"
 #include "core/harmony/network/elimination.h"
 #include "core/harmony/network/ordering.h"
 #include "core/harmony/ranking.h"
 
 namespace harmonium::harmony {
 namespace {
+
+struct Tuning {
+  static constexpr const char* kName = "completion.exact";
+
+  // Of the work that is left, for the passes.
+  OURS(double, work_share, 0.7);
+  // A first order may be this many times too dear, and further tries still have a chance.
+  OURS(double, hopeful_ratio, 256);
+  // Of the work of the passes, for finding a better order.
+  OURS(double, ordering_share, 0.15);
+  // The first orders are all drawn afresh.
+  OURS(int, fresh_tries, 20);
+  // After those, one in this many is, and the others vary the best.
+  OURS(int, fresh_odds, 8);
+  // A variation changes the bias of one variable in this many.
+  OURS(int, varied_odds, 10);
+  // With hidden variables, many states give one completion, so this many are listed for each.
+  OURS(int, states_per_completion, 8);
+};
+const Tuning kTuning;
 
 constexpr double kMostStored = 0x1p26;
 
@@ -21,17 +45,21 @@ Task<std::optional<Ordering>> FindOrder(const Network& network, double passes, E
   const std::vector<double> hold_nothing;
   const Ticks start = effort.pace.spent();
   const Ticks per_entry = passes * Elimination::kTicksPerEntry;
-  const double most = std::max(1e3, 0.7 * effort.left() / per_entry);
+  const double most = std::max(1e3, kTuning.work_share * effort.left() / per_entry);
   std::vector<double> biases = NewBiases(network, effort.random);
   // A looser cap than can be used shows whether further tries have a chance.
-  Ordering best = co_await Order(network, 256 * most, hold_nothing, biases, effort.pace);
+  Ordering best =
+      co_await Order(network, kTuning.hopeful_ratio * most, hold_nothing, biases, effort.pace);
   if (!best.held.empty()) co_return std::nullopt;
-  for (int tries = 1; effort.pace.spent() - start < 0.15 * per_entry * std::min(most, best.entries);
+  for (int tries = 1; effort.pace.spent() - start <
+                      kTuning.ordering_share * per_entry * std::min(most, best.entries);
        ++tries) {
     std::vector<double> varied = NewBiases(network, effort.random);
-    for (size_t v = 0; v < varied.size() && tries > 20 && tries % 8 != 0; ++v) {
-      varied[v] = effort.random.Below(10) == 0 ? biases[v] * std::exp(effort.random.Uniform() - 0.5)
-                                               : biases[v];
+    for (size_t v = 0;
+         v < varied.size() && tries > kTuning.fresh_tries && tries % kTuning.fresh_odds != 0; ++v) {
+      varied[v] = effort.random.Below(kTuning.varied_odds) == 0
+                      ? biases[v] * std::exp(effort.random.Uniform() - 0.5)
+                      : biases[v];
     }
     Ordering tried = co_await Order(network, best.entries, hold_nothing, varied, effort.pace);
     if (!tried.held.empty() || tried.entries > best.entries) continue;
@@ -53,7 +81,9 @@ class Lister {
         elimination_(elimination),
         constant_(constant),
         ranking_(wishes, network.rounding),
-        most_states_(wishes.completion_count * (network.visible < network.sizes.size() ? 8 : 1) +
+        most_states_(wishes.completion_count * (network.visible < network.sizes.size()
+                                                    ? kTuning.states_per_completion
+                                                    : 1) +
                      8 * kMostTies) {}
 
   Task<> Run(Answer& answer, Pace& pace) {

@@ -1,3 +1,7 @@
+// Chooses an elimination order greedily, by the weighted min-fill rule: next goes the variable
+// whose neighbours need the fewest new links. Random biases make each try another order. Where
+// every table would be too large, it holds a variable fixed, and goes on.
+
 #include "core/harmony/network/ordering.h"
 
 #include <algorithm>
@@ -6,9 +10,20 @@
 #include <utility>
 
 #include "absl/container/flat_hash_set.h"
+#include "core/base/tuning.h"
 
 namespace harmonium::harmony {
 namespace {
+
+struct Tuning {
+  static constexpr const char* kName = "completion.ordering";
+
+  // The weight of a table's size beside its fill, which settles ties.
+  OURS(double, size_in_rank, 0.01);
+  // A bias raises a variable's rank by up to this share.
+  OURS(double, most_noise, 0.6);
+};
+const Tuning kTuning;
 
 constexpr double kTooLarge = 1e12;
 
@@ -89,7 +104,7 @@ class Orderer {
         }
       }
       ticks_ += 3.0 * around.size() * around.size();
-      node.rank = (fill + 0.01 * node.weight) * node.bias;
+      node.rank = (fill + kTuning.size_in_rank * node.weight) * node.bias;
     }
     queue_.emplace(node.rank, v);
     ticks_ += 60;
@@ -162,7 +177,7 @@ class Orderer {
 }  // namespace
 
 std::vector<double> NewBiases(const Network& network, Random& random) {
-  const double noise = 0.6 * random.Uniform();
+  const double noise = kTuning.most_noise * random.Uniform();
   std::vector<double> biases(network.sizes.size());
   for (double& bias : biases) bias = 1 + noise * random.Uniform();
   return biases;

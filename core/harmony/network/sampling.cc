@@ -1,3 +1,9 @@
+// Inference where exact elimination would cost too much. Annealing finds the best completions, and
+// parallel tempering (Hukushima and Nemoto, 1996) estimates the probabilities. Each sweep draws
+// whole blocks of variables exactly. Several chains run apart, and their spread is the reported
+// error. Each chain looks for modes with short anneals, which take about a twentieth of its sweeps.
+// constexpr size_t kMostModes ==> constexpr size_t kMostModes
+
 #include "core/harmony/network/sampling.h"
 
 #include <algorithm>
@@ -6,6 +12,7 @@
 #include <numeric>
 #include <utility>
 
+#include "core/base/tuning.h"
 #include "core/harmony/chain_spread.h"
 #include "core/harmony/network/blocks.h"
 #include "core/harmony/network/ladder.h"
@@ -14,13 +21,62 @@
 namespace harmonium::harmony {
 namespace {
 
-constexpr size_t kChains = 4;
+struct Tuning {
+  static constexpr const char* kName = "completion.sampling";
 
-// Each chain looks for modes with short anneals, which take about a twentieth of its sweeps.
-constexpr size_t kMostModes = 16;
-constexpr size_t kSweepsPerScout = 8;
-constexpr size_t kSweepsBetweenScouts = 160;
-constexpr size_t kMostScoutsPerEpoch = 8;
+  // Each chain looks for up to this many modes, with short anneals.
+  OURS(size_t, most_modes, 16);
+  // The length of such an anneal.
+  OURS(size_t, sweeps_per_scout, 8);
+  // There is one for each this many sweeps of tempering.
+  OURS(size_t, sweeps_between_scouts, 160);
+  // Up to this many.
+  OURS(size_t, most_scouts_per_epoch, 8);
+  // Of the work, where probabilities are wanted too.
+  OURS(double, annealing_share, 0.15);
+  // What an impossible entry costs a warm replica.
+  OURS(double, impossible_nats, 14);
+  // The coldest temperature is the lower quartile of the tables' ranges, divided by this.
+  OURS(double, frozen_parts, 10);
+  // Each temperature in the search for the melting point gets one of this many parts of the work.
+  OURS(double, probe_parts, 1000);
+  // Up to this many sweeps.
+  OURS(double, most_probe_sweeps, 8.0);
+  // That search ends at this many times the coldest temperature.
+  OURS(double, coldest_probe, 3);
+  // It divides the temperature by this at each step.
+  OURS(double, probe_step, 1.5);
+  // Or by this, where work is short.
+  OURS(double, hasty_probe_step, 4);
+  // The melting point is where changes have slowed to this share of their fastest.
+  OURS(double, melting_rate, 0.3);
+  // An anneal ends with one sweep at zero temperature for each this many.
+  OURS(size_t, sweeps_per_quench, 4);
+  // An anneal costs this many times its sweeps, with its quenches.
+  OURS(double, round_caution, 1.3);
+  // In sweeps.
+  OURS(double, first_round, 8.0);
+  // The factor from each round of annealing to the next.
+  OURS(double, round_growth, 3);
+  // A state crosses the ladder in about the square of its rungs, so they are kept to the root of
+  // the sweeps divided by this.
+  OURS(double, crossing_margin, 3);
+  // However much work there is.
+  OURS(double, most_rungs, 32.0);
+  // The hottest rung, beside the coldest.
+  OURS(double, least_span, 1.5);
+  // Until the ladder is respaced.
+  OURS(size_t, first_rungs, 10);
+  // In steps. Each epoch is twice as long as the last.
+  OURS(size_t, first_epoch, 8);
+  // From this length on, a small error ends the run.
+  OURS(size_t, trusted_epoch, 256);
+  // After an epoch of this length the ladder stays as it is.
+  OURS(size_t, last_respacing, 64);
+};
+const Tuning kTuning;
+
+constexpr size_t kChains = 4;
 
 class Sampler {
  public:
@@ -37,7 +93,7 @@ class Sampler {
     co_await blocks_.Choose(effort_);
     co_await FindMeltingPoint();
     for (Chain& chain : chains_) chain.best_visits.sums.resize(blocks_.starts().back());
-    co_await AnnealInRounds((wishes_.probabilities ? 0.15 : 1) * effort_.left());
+    co_await AnnealInRounds((wishes_.probabilities ? kTuning.annealing_share : 1) * effort_.left());
     Answer answer;
     if (wishes_.probabilities) co_await Temper(answer);
     ranking_.MoveInto(answer);
@@ -63,7 +119,7 @@ class Sampler {
   Task<> Soften() {
     softened_ = network_.for_probabilities();
     const double unit = network_.temperature;
-    const double penalty = unit * 14;
+    const double penalty = unit * kTuning.impossible_nats;
     std::vector<double> ranges;
 
     co_await effort_.pace.ForEach(network_.factors.size(), [&](size_t f) {
@@ -80,7 +136,7 @@ class Sampler {
     });
     if (ranges.empty()) ranges = {1};
     std::ranges::nth_element(ranges, ranges.begin() + ranges.size() / 4);
-    frozen_ = ranges[ranges.size() / 4] / 10;
+    frozen_ = ranges[ranges.size() / 4] / kTuning.frozen_parts;
     hot_ = std::max(penalty, std::ranges::max(ranges)) * std::sqrt(1.0 + ranges.size());
     if (unit > 0) frozen_ = std::min(frozen_, unit / 2);
   }
@@ -96,16 +152,18 @@ class Sampler {
   // has to free.
   Task<> FindMeltingPoint() {
     const auto sweeps =
-        static_cast<int>(std::clamp(effort_.left() / (1000 * blocks_.sweep_cost()), 1.0, 8.0));
+        static_cast<int>(std::clamp(effort_.left() / (kTuning.probe_parts * blocks_.sweep_cost()),
+                                    1.0, kTuning.most_probe_sweeps));
     Values state = Scrambled();
     double molten = 0;
-    for (double temperature = hot_; temperature > 3 * frozen_ && effort_.left() > 0;
-         temperature /= sweeps > 1 ? 1.5 : 4) {
+    for (double temperature = hot_;
+         temperature > kTuning.coldest_probe * frozen_ && effort_.left() > 0;
+         temperature /= sweeps > 1 ? kTuning.probe_step : kTuning.hasty_probe_step) {
       for (int k = 0; k < sweeps; ++k)
         co_await blocks_.Sweep(softened_, temperature, state, nullptr, effort_);
       const double rate = blocks_.TakeChangeRate();
       molten = std::max(molten, rate);
-      if (rate < 0.3 * molten) break;
+      if (rate < kTuning.melting_rate * molten) break;
       hot_ = temperature;
     }
   }
@@ -142,7 +200,7 @@ class Sampler {
 
   Task<Replica> Anneal(Chain& chain, size_t sweeps) {
     Replica replica{Scrambled()};
-    const size_t quenches = std::min(blocks_.count(), 1 + sweeps / 4);
+    const size_t quenches = std::min(blocks_.count(), 1 + sweeps / kTuning.sweeps_per_quench);
     for (size_t k = 0; k < sweeps + quenches && (k == 0 || effort_.left() > 0); ++k) {
       const double temperature =
           k < sweeps ? hot_ * std::pow(frozen_ / hot_, (k + 1.0) / sweeps) : 0;
@@ -152,7 +210,7 @@ class Sampler {
       co_await effort_.pace.Spend(Visit(replica, chain));
       if (effort_.observe) Show(temperature, before, replica);
     }
-    if (replica.possible && chain.modes.size() < kMostModes &&
+    if (replica.possible && chain.modes.size() < kTuning.most_modes &&
         std::ranges::count(chain.modes, replica.state) == 0)
       chain.modes.push_back(replica.state);
     co_return replica;
@@ -179,19 +237,21 @@ class Sampler {
   }
 
   Task<> Scout(Chain& chain, size_t sweeps_ahead) {
-    const size_t scouts = std::min(kMostScoutsPerEpoch, sweeps_ahead / kSweepsBetweenScouts);
-    for (size_t k = 0; k < scouts && chain.modes.size() < kMostModes; ++k)
-      co_await Anneal(chain, kSweepsPerScout);
+    const size_t scouts =
+        std::min(kTuning.most_scouts_per_epoch, sweeps_ahead / kTuning.sweeps_between_scouts);
+    for (size_t k = 0; k < scouts && chain.modes.size() < kTuning.most_modes; ++k)
+      co_await Anneal(chain, kTuning.sweeps_per_scout);
   }
 
   // Each chain gets a start of its own. Rounds grow until all of them end at the best harmony.
   Task<> AnnealInRounds(Ticks allowed) {
     const Ticks end = effort_.pace.spent() + allowed;
     const auto affordable = [&] {
-      return (end - effort_.pace.spent()) / (1.3 * kChains * blocks_.sweep_cost());
+      return (end - effort_.pace.spent()) /
+             (kTuning.round_caution * kChains * blocks_.sweep_cost());
     };
-    for (double sweeps = std::clamp(affordable(), 1.0, 8.0);;
-         sweeps = std::min(3 * sweeps, affordable())) {
+    for (double sweeps = std::clamp(affordable(), 1.0, kTuning.first_round);;
+         sweeps = std::min(kTuning.round_growth * sweeps, affordable())) {
       const double before = ranking_.best();
       size_t agreeing = 0;
       for (Chain& chain : chains_) {
@@ -249,10 +309,12 @@ class Sampler {
   Task<> Temper(Answer& answer) {
     const double cold = network_.temperature > 0 ? network_.temperature : frozen_;
     const double sweeps = effort_.left() / (kChains * blocks_.sweep_cost());
-    const auto most_rungs = static_cast<size_t>(std::clamp(std::sqrt(sweeps) / 3, 2.0, 32.0));
-    Ladder ladder(cold, std::max(hot_, 1.5 * cold), std::min<size_t>(most_rungs, 10));
+    const auto most_rungs = static_cast<size_t>(
+        std::clamp(std::sqrt(sweeps) / kTuning.crossing_margin, 2.0, kTuning.most_rungs));
+    Ladder ladder(cold, std::max(hot_, kTuning.least_span * cold),
+                  std::min<size_t>(most_rungs, kTuning.first_rungs));
     Ticks step_cost = 0;
-    for (size_t steps = 8;; steps *= 2) {
+    for (size_t steps = kTuning.first_epoch;; steps *= 2) {
       for (Chain& chain : chains_) {
         co_await Scout(chain, steps * ladder.size());
         chain.replicas.resize(ladder.size(), Replica(chain.replicas.back()));
@@ -266,9 +328,10 @@ class Sampler {
         step_cost = effort_.pace.spent() - before;
       }
       answer.error = Estimate(answer.probabilities);
-      if (last || effort_.left() <= step_cost || (steps >= 256 && answer.error < kErrorWanted))
+      if (last || effort_.left() <= step_cost ||
+          (steps >= kTuning.trusted_epoch && answer.error < kErrorWanted))
         break;
-      if (steps <= 64) ladder.Respace(most_rungs);
+      if (steps <= kTuning.last_respacing) ladder.Respace(most_rungs);
     }
   }
 
