@@ -126,6 +126,7 @@ Ticks Driver::WorkLeftPerThread() const {
 }
 
 void Driver::BeginSlice(Thread& thread, Instant now) {
+  assert(!thread.running && !paused_at_);
   thread.running = true;
   if (thread.mail) thread.strand.mail_ = std::exchange(thread.mail, nullptr);
   if (options_.limits.work) {

@@ -31,6 +31,12 @@ struct Breaches {
   uint64_t count = 0;
 };
 
+// What a problem's objective is called, and its unit where that is known. Both are literals.
+struct Objective {
+  std::string_view name = "objective";
+  std::string_view unit;
+};
+
 // A problem of any family. It is immutable, valid by construction, and safe to share.
 class Model {
  public:
@@ -39,6 +45,7 @@ class Model {
   virtual std::string_view family() const = 0;
   virtual size_t size() const = 0;  // How many values a solution has.
   virtual bool maximizes() const { return false; }
+  virtual Objective objective() const { return {}; }
 
   // The plain score in the caller's own numbers, sharing no shortcut with any search.
   virtual Score Evaluate(const Values& values) const = 0;

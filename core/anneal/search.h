@@ -16,8 +16,7 @@ class Search {
   virtual Task<> Prepare(Strand& strand) = 0;
 
   // Runs on several threads at once, so it only reads what Prepare built, or shares through
-  // meetings. When any strand
-  // returns, the run is over.
+  // meetings. When any strand returns, the run is over.
   virtual Task<> Explore(Strand& strand) = 0;
 
   virtual bool parallel() const { return true; }

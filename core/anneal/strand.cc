@@ -25,6 +25,8 @@ bool Strand::NearTarget(Score score) const {
 }
 
 void Strand::Report(Solution solution) {
+  assert(solution.values.size() == model_.size());
+  assert(!std::isnan(solution.score.energy) && solution.score.violation >= 0);
   model_.Normalize(solution.values);
   // A search's running totals drift, so only the true score may decide that the target is met.
   if (!solution.rescored && NearTarget(solution.score)) {

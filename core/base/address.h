@@ -6,7 +6,8 @@
 
 namespace harmonium {
 
-// Whether HOST:PORT stays on this machine. Of names, only localhost is taken to.
+// Whether HOST:PORT stays on this machine. No name is looked up, so the only one that counts
+// is localhost.
 inline bool IsLoopback(const std::string& address) {
   std::string host = address.substr(0, address.rfind(':'));
   if (host.starts_with('[') && host.ends_with(']')) host = host.substr(1, host.size() - 2);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <condition_variable>
 #include <functional>
 #include <mutex>
@@ -10,8 +11,8 @@
 namespace harmonium {
 
 // Slices a library that can call back but can't pause. The body has a thread for the sake of its
-// stack, and runs only while its owner waits in Slice, so the two need no locks for what they
-// share.
+// stack, and runs only while its owner waits in Slice. So the two need no locks for what they
+// share, and together they use one core.
 class Fiber {
  public:
   explicit Fiber(std::function<void()> body) : body_(std::move(body)) {}
@@ -27,21 +28,27 @@ class Fiber {
   // false the owner is gone, and the body must return.
   bool Spend(Ticks ticks) {
     spent_ += ticks;
-    return spent_ < length_ || HandBack();
+    if (spent_ >= length_) return HandBack();
+    return !pause_wanted_.load(std::memory_order_relaxed) || Suspend(State::kPaused);
   }
 
   // The same, but ends the slice now.
-  bool HandBack();
+  bool HandBack() { return Suspend(State::kBetweenSlices); }
 
  private:
-  bool AwaitBriefly();
+  enum class State : uint8_t { kBetweenSlices, kRunning, kPaused };
+
+  // Lets the body run for a moment, and returns whether its slice has ended.
+  bool RunBriefly();
+  bool Suspend(State state);
 
   std::function<void()> body_;
   Ticks length_ = 0;
   Ticks spent_ = 0;
   std::mutex mutex_;
   std::condition_variable changed_;
-  bool running_ = false;
+  State state_ = State::kBetweenSlices;
+  std::atomic<bool> pause_wanted_ = false;
   bool abandoned_ = false;
   bool done_ = false;
   std::thread thread_;

@@ -8,7 +8,8 @@
 
 namespace harmonium {
 
-// What a task with an end of its own works with.
+// What the pool gives to a task that runs to its own end, such as a batch of rows: the pace that
+// counts its work, its remaining budget, and its way of asking for memory.
 struct Means {
   Pace pace;
   std::function<Ticks()> horizon;  // The work that can still be done before a clock ends it.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cassert>
 #include <coroutine>
 #include <cstddef>
 #include <cstdint>
@@ -72,6 +73,7 @@ class Pace {
   // Runs one slice of `task`, which must be the same on every call until it is done.
   template <typename T>
   void Advance(const Task<T>& task) {
+    assert(!task.done());
     slice_end_ = spent_ + kTicksPerUnit;
     (paused_ ? std::exchange(paused_, nullptr) : task.handle()).resume();
   }

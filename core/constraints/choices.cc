@@ -6,7 +6,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/base/audit.h"
 #include "core/base/tuning.h"
+#include "core/constraints/prune.h"
 
 namespace harmonium::constraints {
 namespace {
@@ -41,7 +43,7 @@ Task<bool> Choices::Propagate(const ConstraintModel& model, Pace& pace) {
     co_await pace.ForEach(constraints.size(), [&](size_t k) {
       const Constraint& constraint = constraints[forwards ? k : constraints.size() - 1 - k];
       if (!constraint.hard() || failed_) return 1.0;
-      constraint.rule->Prune(model.ScopeOf(constraint), *this);
+      Prune(*constraint.rule, model.ScopeOf(constraint), *this);
       return 2 * constraint.rule->cost(model.ScopeOf(constraint));
     });
     if (failed_ || !changed_ || pace.spent() > end) co_return !failed_;
@@ -49,9 +51,17 @@ Task<bool> Choices::Propagate(const ConstraintModel& model, Pace& pace) {
 }
 
 int32_t Choices::Nearest(uint32_t variable, int64_t value) const {
+  assert(Allows(variable, high(variable)) && "both ends of a domain are always in it");
   value = std::clamp<int64_t>(value, low(variable), high(variable));
   while (!Allows(variable, value)) ++value;
   return static_cast<int32_t>(value);
+}
+
+bool Choices::AllowsAll(const Scope& scope, std::span<const int32_t> values) const {
+  for (size_t k = 0; k < values.size(); ++k) {
+    if (!Allows(scope.variable(k), values[k])) return false;
+  }
+  return true;
 }
 
 std::optional<bool> Choices::Truth(const Term& term) const {
@@ -69,7 +79,6 @@ void Choices::Demand(const Term& term) {
 }
 
 void Choices::Remove(uint32_t variable, int32_t value) {
-  constexpr int64_t kWidestWithHoles = 4096;
   constexpr size_t kMostHoles = size_t{1} << 26;
   if (!Allows(variable, value)) return;
   Entry& entry = entries_[variable];

@@ -12,6 +12,9 @@ namespace harmonium::constraints {
 // constraint, so a value that should have gone does no harm.
 class Choices {
  public:
+  // A wider domain shrinks only at its ends.
+  static constexpr int64_t kWidestWithHoles = 4096;
+
   // Everything but what the clamps rule out.
   static Task<Choices> Create(const ConstraintModel& model, Pace& pace);
 
@@ -28,6 +31,8 @@ class Choices {
     return value >= entry.low && value <= entry.high &&
            (entry.origin == kNoHoles || holes_[entry.origin + value] == 0);
   }
+
+  bool AllowsAll(const Scope& scope, std::span<const int32_t> values) const;
 
   template <typename Visit>
   void ForEach(uint32_t variable, Visit visit) const {

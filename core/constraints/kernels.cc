@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <limits>
 
+#include "core/base/instruction_set.h"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "core/constraints/kernels.cc"
 #include "hwy/foreach_target.h"
@@ -95,11 +97,9 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace harmonium::constraints {
 
-HWY_EXPORT(ListKernels);
-
 Kernels BestKernels() {
   Kernels kernels{};
-  HWY_DYNAMIC_DISPATCH(ListKernels)(&kernels);
+  HARMONIUM_DISPATCH(ListKernels)(&kernels);
   return kernels;
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/base/audit.h"
 #include "core/base/text.h"
 
 namespace harmonium::constraints {
@@ -82,6 +83,14 @@ Task<Score> ConstraintModel::Evaluate(const Values& values, Pace& pace) const {
   co_await pace.ForEach(count, evaluation_cost() / std::max(1.0, static_cast<double>(count)) + 1,
                         [&](size_t k) { AddScore(constraints()[k], values, score); });
   co_return Limited(score);
+}
+
+bool ConstraintModel::Confirms(const Values& values, Score score) const {
+  Score exact;
+  for (const Constraint& constraint : constraints()) AddScore(constraint, values, exact);
+  // The limit on the cost is applied to the search's own energy, which may round either way.
+  return Limited({exact.violation, score.energy}).feasible() == score.feasible() &&
+         AgreesUpToRounding(exact.energy, score.energy, spec_.magnitude_);
 }
 
 Breaches ConstraintModel::ListBreaches(const Values& values) const {

@@ -51,6 +51,8 @@ class Spec {
   absl::Status AddToObjective(Rule* rule, std::span<const Term> terms, double factor = 1);
   void Name(uint32_t index, const std::string& name) { names_.emplace(index, name); }
 
+  void NameObjective(Objective objective) { objective_ = objective; }
+
   // An assignment that costs this much or more counts as infeasible.
   void LimitCost(double limit) { cost_limit_ = limit; }
 
@@ -62,6 +64,7 @@ class Spec {
   absl::Status Append(Rule* rule, std::span<const Term> terms, double weight, Origin origin);
 
   bool maximize_;
+  Objective objective_;
   Checkpoint* checkpoint_;
   Variables variables_;
   absl::flat_hash_map<uint32_t, int32_t> clamps_;
@@ -75,27 +78,32 @@ class Spec {
   Ticks evaluation_cost_ = 0;
 };
 
-class ConstraintModel final : public Model {
+// A checked problem as plain data, with its checker. It includes no solver: Solvable
+// joins it to them. Model describes the methods that the two have in common.
+class ConstraintModel {
  public:
   explicit ConstraintModel(Spec spec) : spec_(std::move(spec)) {}
 
-  std::string_view family() const override { return "constraints"; }
-  size_t size() const override { return variables().size(); }
-  bool maximizes() const override { return spec_.maximize_; }
+  size_t size() const { return variables().size(); }
+  bool maximizes() const { return spec_.maximize_; }
+  Objective objective() const { return spec_.objective_; }
 
   // The violation adds up the amounts by which hard constraints are broken.
-  Score Evaluate(const Values& values) const override;
+  Score Evaluate(const Values& values) const;
   Task<Score> Evaluate(const Values& values, Pace& pace) const;
-  Ticks evaluation_cost() const override { return spec_.evaluation_cost_; }
 
-  Breaches ListBreaches(const Values& values) const override;
-  Ticks listing_cost() const override { return evaluation_cost(); }
+  // For assertions: whether a search's running score is the true one, up to rounding. Searches
+  // measure violation in their own ways, so only its absence is compared.
+  bool Confirms(const Values& values, Score score) const;
+
+  Ticks evaluation_cost() const { return spec_.evaluation_cost_; }
+
+  Breaches ListBreaches(const Values& values) const;
 
   // A warm start may break constraints, but not clamps.
-  absl::Status CheckStart(const Values& values) const override;
-  std::vector<std::string> Labels(const Values& values) const override;
-  size_t label_bytes() const override;
-  absl::StatusOr<std::unique_ptr<Search>> NewSearch(const RunOptions& options) const override;
+  absl::Status CheckStart(const Values& values) const;
+  std::vector<std::string> Labels(const Values& values) const;
+  size_t label_bytes() const;
 
   const Variables& variables() const { return spec_.variables_; }
   const absl::flat_hash_map<uint32_t, int32_t>& clamps() const { return spec_.clamps_; }

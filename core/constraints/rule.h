@@ -7,10 +7,6 @@
 
 namespace harmonium::constraints {
 
-class Choices;
-class Encoder;
-class State;
-
 // The terms that one constraint is about.
 struct Scope {
   size_t size() const { return terms.size(); }
@@ -37,10 +33,24 @@ struct Interval {
 // The weight of a hard constraint. Any other is a cost per unit.
 inline constexpr double kHard = kInfinity;
 
-// A kind of constraint, or of cost, with its parameters. Each is one file in kinds/.
+enum class RuleKind : uint8_t {
+  kAllDifferent,
+  kDistinctValues,
+  kClause,
+  kComparison,
+  kLinear,
+  kLinearCost,
+  kPairwise,
+  kSequence,
+  kTable
+};
+
+// A kind of constraint, or of cost, with its parameters. Each is one file in kinds/. A rule can
+// check itself and an assignment, and knows nothing of how to solve; see Visit in kinds.h.
 class Rule {
  public:
   virtual ~Rule() = default;
+  virtual RuleKind kind() const = 0;
 
   // Checks that the rule fits the scope, and prepares it. Errors name a field of Constraint.
   virtual absl::Status Bind(const Scope& scope, Checkpoint& checkpoint) = 0;
@@ -49,15 +59,6 @@ class Rule {
   virtual double Amount(const Scope& scope, const Values& values) const = 0;
   virtual Interval Bounds(const Scope& /*scope*/) const { return {0, 1}; }
   virtual Ticks cost(const Scope& scope) const { return 5 + 4 * static_cast<Ticks>(scope.size()); }
-
-  // Removes values that can't be part of a solution in which the constraint holds.
-  virtual void Prune(const Scope& /*scope*/, Choices& /*choices*/) const {}
-
-  // Writes clauses whose least cost is the amount. False if this kind has none.
-  virtual bool Encode(const Scope& /*scope*/, Encoder& /*encoder*/) const { return false; }
-
-  // Makes the state follow the amount from move to move.
-  virtual void Track(const Scope& scope, double weight, State& state) const = 0;
 };
 
 }  // namespace harmonium::constraints

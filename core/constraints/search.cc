@@ -210,12 +210,8 @@ class Portfolio final : public Search {
 
 }  // namespace
 
-absl::StatusOr<std::unique_ptr<Search>> ConstraintModel::NewSearch(
-    const RunOptions& options) const {
-  if (options.method != Method::kAutomatic) {
-    return Invalid("options.method: does not apply to a constraint set");
-  }
-  return std::make_unique<Portfolio>(*this, options);
+std::unique_ptr<Search> NewPortfolio(const ConstraintModel& model, const RunOptions& options) {
+  return std::make_unique<Portfolio>(model, options);
 }
 
 }  // namespace harmonium::constraints

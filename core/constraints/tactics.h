@@ -2,12 +2,16 @@
 
 #include <memory>
 
+#include "core/anneal/search.h"
 #include "core/constraints/sat/clause_index.h"
 #include "core/constraints/tactic.h"
 
 namespace harmonium::constraints {
 
 using TacticPtr = std::unique_ptr<Tactic>;
+
+// The search that gives the tactics below their turns. Its arguments must outlive it.
+std::unique_ptr<Search> NewPortfolio(const ConstraintModel& model, const RunOptions& options);
 
 // For any model.
 TacticPtr NewAnnealing(Tally& tally, double claim);

@@ -32,6 +32,7 @@ bool Tally::Due(Score score) const {
 }
 
 Task<> Tally::Offer(Values values) {
+  assert(values.size() == model_.size());
   const Score score = co_await model_.Evaluate(values, strand_);
   if (score <= best_.score) best_ = {values, score, true};
   if (Wants(score)) strand_.Report({std::move(values), score, true});

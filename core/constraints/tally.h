@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/anneal/strand.h"
+#include "core/base/audit.h"
 #include "core/base/index_set.h"
 #include "core/constraints/choices.h"
 

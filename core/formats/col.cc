@@ -7,7 +7,7 @@
 #include "core/base/text.h"
 #include "core/constraints/kinds/all_different.h"
 #include "core/constraints/kinds/comparison.h"
-#include "core/constraints/model.h"
+#include "core/constraints/solvable.h"
 #include "core/formats/lines.h"
 #include "core/formats/readers.h"
 
@@ -86,7 +86,8 @@ ModelOrError ReadColouring(std::string_view text, Checkpoint& checkpoint) {
   }
   RETURN_IF_ERROR(
       spec.AddToObjective(spec.Make<constraints::DistinctValues>(), spec.EveryVariable()));
-  return std::make_shared<constraints::ConstraintModel>(std::move(spec));
+  spec.NameObjective({"colours"});
+  return constraints::Solvable(std::move(spec));
 }
 
 }  // namespace harmonium::formats

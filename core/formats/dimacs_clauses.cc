@@ -6,7 +6,7 @@
 #include "absl/strings/numbers.h"
 #include "core/base/text.h"
 #include "core/constraints/kinds/clause.h"
-#include "core/constraints/model.h"
+#include "core/constraints/solvable.h"
 #include "core/formats/lines.h"
 #include "core/formats/readers.h"
 
@@ -47,7 +47,7 @@ class ClauseReader {
     }
     if (!declared_ && count == 0) checkpoint_.Note("the file has no clauses");
     RETURN_IF_ERROR(Grow(declared_ ? most_variable_ : 0));
-    return std::make_shared<constraints::ConstraintModel>(std::move(spec_));
+    return constraints::Solvable(std::move(spec_));
   }
 
  private:

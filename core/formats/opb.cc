@@ -10,7 +10,7 @@
 #include "core/base/text.h"
 #include "core/constraints/kinds/linear.h"
 #include "core/constraints/kinds/linear_cost.h"
-#include "core/constraints/model.h"
+#include "core/constraints/solvable.h"
 #include "core/formats/lines.h"
 #include "core/formats/readers.h"
 
@@ -55,7 +55,7 @@ class OpbReader {
     }
     if (header_.empty() && sense.empty()) return Invalid("the file is empty");
     RETURN_IF_ERROR(Grow(spec, variable_count));
-    return std::make_shared<constraints::ConstraintModel>(std::move(spec));
+    return constraints::Solvable(std::move(spec));
   }
 
  private:

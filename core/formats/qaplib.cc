@@ -2,7 +2,7 @@
 
 #include "core/constraints/kinds/all_different.h"
 #include "core/constraints/kinds/pairwise.h"
-#include "core/constraints/model.h"
+#include "core/constraints/solvable.h"
 #include "core/formats/lines.h"
 #include "core/formats/readers.h"
 
@@ -39,7 +39,7 @@ ModelOrError ReadQaplib(std::string_view text, Checkpoint& checkpoint) {
       spec.Make<constraints::Pairwise>(constraints::Pairwise::FlowsOf(flows, size),
                                        std::vector(numbers.end() - cells, numbers.end())),
       all));
-  return std::make_shared<constraints::ConstraintModel>(std::move(spec));
+  return constraints::Solvable(std::move(spec));
 }
 
 }  // namespace harmonium::formats

@@ -7,7 +7,7 @@
 #include "core/constraints/kinds/all_different.h"
 #include "core/constraints/kinds/comparison.h"
 #include "core/constraints/kinds/table.h"
-#include "core/constraints/model.h"
+#include "core/constraints/solvable.h"
 #include "core/formats/lines.h"
 #include "core/formats/readers.h"
 
@@ -45,7 +45,7 @@ class WcspReader {
       return lines_.Error("there is more than the ", count, " functions that the header declares");
     }
     RETURN_IF_ERROR(lines_.status());
-    return std::make_shared<constraints::ConstraintModel>(std::move(spec_));
+    return constraints::Solvable(std::move(spec_));
   }
 
  private:

@@ -4,6 +4,8 @@
 #include <array>
 #include <bit>
 
+#include "core/base/instruction_set.h"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "core/harmony/kernels.cc"
 #include "hwy/foreach_target.h"
@@ -171,12 +173,10 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace harmonium::harmony {
 
-HWY_EXPORT(ListKernels);
-
 const Kernels& BestKernels() {
   static const Kernels kBest = [] {
     Kernels kernels{};
-    HWY_DYNAMIC_DISPATCH(ListKernels)(&kernels);
+    HARMONIUM_DISPATCH(ListKernels)(&kernels);
     return kernels;
   }();
   return kBest;

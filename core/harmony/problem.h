@@ -14,6 +14,7 @@ class CompletionProblem final : public Model {
   CompletionProblem(std::shared_ptr<const Knowledge> knowledge, Values given)
       : knowledge_(std::move(knowledge)), given_(std::move(given)) {}
 
+  Objective objective() const override { return {"harmony"}; }
   std::string_view family() const override { return "completion"; }
   size_t size() const override { return given_.size(); }
   bool maximizes() const override { return true; }

@@ -52,6 +52,7 @@ Task<> Fuse(const Ising& ising, State& best, std::span<const State> others, Tick
   if (blocks.ising.size() > kTuning.fewest_blocks)
     co_await Fuse(blocks.ising, fused, found, kTuning.deeper_share * allowance, strand);
   blocks.Apply(fused, best);
+  assert(ising.Confirms(best.spins, best.energy));
 }
 
 }  // namespace harmonium::quadratic

@@ -11,6 +11,16 @@ Task<double> Ising::Energy(const Spins& spins, Pace& pace) const {
   co_return twice / 2;
 }
 
+bool Ising::Confirms(const Spins& spins, double energy) const {
+  double twice = 0;
+  double magnitude = 0;
+  for (size_t i = 0; i < size(); ++i) {
+    twice += spins[i] * (LocalField(i, spins) + field[i]);
+    magnitude += graph->summary[i].strength + std::abs(field[i]);
+  }
+  return AgreesUpToRounding(twice / 2, energy, magnitude);
+}
+
 Spins RandomSpins(uint32_t size, Random& random) {
   Spins spins(size);
   for (int8_t& spin : spins) spin = random.Coin() ? 1 : -1;

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/anneal/random.h"
+#include "core/base/audit.h"
 #include "core/quadratic/graph.h"
 
 namespace harmonium::quadratic {
@@ -23,6 +24,9 @@ struct Ising {
   }
 
   Task<double> Energy(const Spins& spins, Pace& pace) const;
+  // For assertions: whether a running energy is the true one, up to rounding.
+  bool Confirms(const Spins& spins, double energy) const;
+
   double CallersEnergy(double energy) const { return scale * energy + constant; }
   Ticks PassCost() const {
     return (6.0 * size() + static_cast<Ticks>(graph->entries())) * graph->CachePenalty();
@@ -55,6 +59,7 @@ class Walker {
     state_.spins[i] = static_cast<int8_t>(-state_.spins[i]);
     const double change = 2 * state_.spins[i];
     ising_.graph->ForEachNeighbor(i, [&](uint32_t j, double w) { local_[j] += change * w; });
+    assert(!AuditIsDue(ising_.PassCost()) || ising_.Confirms(state_.spins, state_.energy));
   }
 
   const State& state() const { return state_; }

@@ -7,6 +7,8 @@
 #include <type_traits>
 #include <utility>
 
+#include "core/base/instruction_set.h"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "core/quadratic/kernels.cc"
 #include "hwy/cache_control.h"
@@ -294,11 +296,9 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace harmonium::quadratic {
 
-HWY_EXPORT(ListKernels);
-
 KernelTable BestKernels() {
   KernelTable table;
-  HWY_DYNAMIC_DISPATCH(ListKernels)(&table);
+  HARMONIUM_DISPATCH(ListKernels)(&table);
   return table;
 }
 

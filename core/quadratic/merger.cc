@@ -87,6 +87,7 @@ Task<> Merger::Merge(State& state, const Spins& other, double weak, Pace& pace) 
       return 10;
     });
   }
+  assert(ising_.Confirms(state.spins, state.energy));
 }
 
 }  // namespace harmonium::quadratic

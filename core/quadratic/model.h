@@ -47,6 +47,7 @@ class QuadraticModel final : public Model {
   std::string_view family() const override { return "quadratic"; }
   size_t size() const override { return linear_.size(); }
   bool maximizes() const override { return form_ == Form::kMaxCut; }
+  Objective objective() const override { return maximizes() ? Objective{"cut"} : Objective{}; }
   Score Evaluate(const Values& values) const override;
   Ticks evaluation_cost() const override { return ising_.PassCost(); }
   absl::Status CheckStart(const Values& values) const override;

@@ -141,6 +141,7 @@ Task<State> Population::Extract(size_t replica, double rounded_energy) {
   state.spins = co_await replicas_->Extract(replica, strand_);
   state.energy = rounded_energy;
   if (!layout_.exact) state.energy = co_await ising_.Energy(state.spins, strand_);
+  assert(ising_.Confirms(state.spins, state.energy));
   co_return state;
 }
 

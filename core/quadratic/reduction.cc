@@ -203,6 +203,7 @@ Solution Reduction::Evaluated(const Spins& spins) const {
 Task<> Reduction::Offer(const State& state, Strand& strand) const {
   const Score score = ScoreOf(state.energy);
   if (!strand.Wants(score)) co_return;
+  assert(ising_->Confirms(state.spins, state.energy));
   strand.Report({Expand(state.spins), score});
   co_await strand.Spend(200 + 3 * static_cast<Ticks>(model_.size()));
 }

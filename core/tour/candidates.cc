@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "core/base/audit.h"
 #include "core/base/tuning.h"
 #include "core/tour/spanning_tree.h"
 
@@ -101,6 +102,7 @@ void Candidates::AddNode(Node v, std::span<const Choice> best, size_t count) {
     const Node depot = circuit_->depot() + (circuit_->directed() && v % 2 == 0 ? 1 : 0);
     if (circuit_->fixed(depot)[1] == kNoNode) add(depot);
   }
+  assert(choices_.size() - first_.back() <= kMostChoices);
   first_.push_back(choices_.size());
 }
 

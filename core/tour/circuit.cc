@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/base/audit.h"
 #include "core/base/disjoint_sets.h"
 
 namespace harmonium::tour {
@@ -111,6 +112,7 @@ Order Circuit::Assemble(std::span<const Node> preference) const {
 }
 
 Task<std::optional<double>> Circuit::Offer(Order order, Strand& strand) const {
+  assert(order.size() == size_);
   co_await strand.Spend(3.0 * size_);
   std::ranges::rotate(order, std::ranges::find(order, depot_ == kNoNode ? 0 : depot_));
   if (directed_ && order[1] != order[0] + 1) std::reverse(order.begin() + 1, order.end());

@@ -36,7 +36,9 @@ LinKernighan::LinKernighan(const Candidates& candidates, Tour& tour, int most_tr
       most_ways_(candidates.circuit().directed() ? kTuning.directed_breadth : SIZE_MAX),
       most_trials_(most_trials),
       is_awake_(candidates.circuit().size()),
-      mender_(candidates) {}
+      mender_(candidates) {
+  assert(most_ends_ <= 2 * kMostEdges);
+}
 
 void LinKernighan::Wake(Node v) {
   if (is_awake_[v]) return;
@@ -57,6 +59,7 @@ Ticks LinKernighan::Step(Exchange& journal) {
   is_awake_[first] = false;
   visits_ = 0;
   if (Improve(first, 0) || Improve(first, 1)) {
+    assert(chain_.Gain() > 0);
     journal.Append(chain_);
     WakeEnds(chain_);
   }

@@ -39,6 +39,9 @@ class TourModel final : public Model {
 
   std::string_view family() const override { return "tour"; }
   size_t size() const override { return spec_.distances.size; }
+  Objective objective() const override {
+    return {"length", IsSpherical(spec_.distances.metric) ? "km" : ""};
+  }
 
   // The violation counts forbidden edges used, required ones missed, and misplaced ends.
   Score Evaluate(const Values& values) const override;

@@ -111,6 +111,7 @@ void Tour::FindSubtours(const Exchange& exchange, std::vector<Subtour>& subtours
 
 bool Tour::Apply(const Exchange& exchange) {
   const size_t count = exchange.removed.size();
+  assert(exchange.added.size() == count);
   if (count == 0) return true;
   CutAndPair(exchange);
 
@@ -132,12 +133,27 @@ bool Tour::Apply(const Exchange& exchange) {
 
   work_ += sequence_.Rearrange(stretches_);
   Relink(exchange);
+  assert(!AuditIsDue(links_.size()) || IsConsistent());
   return true;
+}
+
+bool Tour::IsConsistent() const {
+  const Order order = ToOrder();
+  Cost length = 0;
+  Node before = order.back();
+  for (const Node v : order) {
+    if (!Has(v, before) || !Has(before, v)) return false;
+    const Cost cost = links_[v].cost[links_[v].node[0] == before ? 0 : 1];
+    length += cost == kFixed ? 0 : cost;
+    before = v;
+  }
+  return length == length_;
 }
 
 void Tour::Relink(const Exchange& exchange) {
   const auto replace = [&](Node v, Node old_node, Node new_node, Cost cost) {
     const size_t side = links_[v].node[0] == old_node ? 0 : 1;
+    assert(links_[v].node[side] == old_node && "an exchange removes only edges that are there");
     links_[v].node[side] = new_node;
     links_[v].cost[side] = cost;
   };

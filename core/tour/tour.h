@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "core/base/audit.h"
 #include "core/tour/candidates.h"
 #include "core/tour/exchange.h"
 #include "core/tour/sequence.h"
@@ -56,6 +57,9 @@ class Tour {
   explicit Tour(Order order) : sequence_(std::move(order)) {}
 
   static constexpr uint32_t kHead = UINT32_MAX;
+
+  // Whether the links, the positions and the length all describe the same one cycle.
+  bool IsConsistent() const;
 
   void CutAndPair(const Exchange& exchange);
   uint32_t StretchLength(uint32_t rank) const;

@@ -12,7 +12,7 @@
 #include "core/constraints/kinds/pairwise.h"
 #include "core/constraints/kinds/sequence.h"
 #include "core/constraints/kinds/table.h"
-#include "core/constraints/model.h"
+#include "core/constraints/solvable.h"
 #include "server/convert/problem.h"
 #include "server/convert/terms.h"
 
@@ -56,7 +56,7 @@ class Converter {
     RETURN_IF_ERROR(ForEach("constraints", problem_.constraints(),
                             [&](const auto& each, int k) { return AddConstraint(each, k); }));
     RETURN_IF_ERROR(Prefixed("objective.", AddObjective(problem_.objective())));
-    return std::make_shared<ConstraintModel>(std::move(spec_));
+    return constraints::Solvable(std::move(spec_));
   }
 
  private:

@@ -1,5 +1,6 @@
 #include "server/jobs/memory.h"
 
+#include <cassert>
 #include <cmath>
 #include <map>
 #include <mutex>
@@ -54,6 +55,7 @@ struct MemoryBudget::Ledger {
     if (change == 0) return;
     granted += change;
     const double of_caller = held[grant.caller_] += change;
+    assert(of_caller >= 0 && granted >= of_caller);
     if (of_caller == 0) held.erase(grant.caller_);
   }
 

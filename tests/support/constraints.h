@@ -14,8 +14,9 @@
 #include "core/constraints/kinds/pairwise.h"
 #include "core/constraints/kinds/sequence.h"
 #include "core/constraints/kinds/table.h"
-#include "core/constraints/model.h"
+#include "core/constraints/solvable.h"
 #include "gtest/gtest.h"
+#include "tests/support/runs.h"
 
 namespace harmonium::constraints {
 
@@ -184,6 +185,10 @@ class ModelMaker {
   Spec spec_;
   uint32_t index_ = 0;
 };
+
+inline Outcome Solve(std::shared_ptr<const ConstraintModel> model, RunOptions options = {}) {
+  return harmonium::Solve(Solvable(std::move(model)), std::move(options));
+}
 
 inline std::shared_ptr<const ConstraintModel> RandomModel(Shape shape, uint64_t seed) {
   return ModelMaker(shape, seed).Make();

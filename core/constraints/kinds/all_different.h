@@ -10,6 +10,8 @@ namespace harmonium::constraints {
 // No two variables, each plus its offset, are equal. The amount is how many would have to change.
 class AllDifferent final : public Rule {
  public:
+  RuleKind kind() const override { return RuleKind::kAllDifferent; }
+
   explicit AllDifferent(std::vector<int32_t> offsets = {}) : offsets_(std::move(offsets)) {}
 
   absl::Status Bind(const Scope& scope, Checkpoint& /*checkpoint*/) override {
@@ -22,21 +24,19 @@ class AllDifferent final : public Rule {
   Ticks cost(const Scope& scope) const override {
     return 40 + 12 * static_cast<Ticks>(scope.size());
   }
-  void Prune(const Scope& scope, Choices& choices) const override;
-  bool Encode(const Scope& scope, Encoder& encoder) const override;
-  void Track(const Scope& scope, double weight, State& state) const override;
 
-  bool has_offsets() const { return !offsets_.empty(); }
-
- private:
+  const std::vector<int32_t>& offsets() const { return offsets_; }  // Empty, or one per variable.
   Meaning offset(size_t k) const { return offsets_.empty() ? 0 : offsets_[k]; }
 
+ private:
   std::vector<int32_t> offsets_;
 };
 
 // The number of different values that the variables take, as a part of the objective.
 class DistinctValues final : public Rule {
  public:
+  RuleKind kind() const override { return RuleKind::kDistinctValues; }
+
   absl::Status Bind(const Scope& scope, Checkpoint& checkpoint) override {
     return repeats_.Bind(scope, checkpoint);
   }
@@ -47,9 +47,6 @@ class DistinctValues final : public Rule {
     return {scope.size() == 0 ? 0.0 : 1.0, static_cast<double>(scope.size())};
   }
   Ticks cost(const Scope& scope) const override { return repeats_.cost(scope); }
-  void Track(const Scope& scope, double weight, State& state) const override {
-    repeats_.Track(scope, -weight, state);
-  }
 
  private:
   AllDifferent repeats_;

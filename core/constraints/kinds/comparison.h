@@ -10,6 +10,8 @@ namespace harmonium::constraints {
 // Two variables, each plus its offset, are equal; or they are not.
 class Comparison final : public Rule {
  public:
+  RuleKind kind() const override { return RuleKind::kComparison; }
+
   explicit Comparison(bool equal, std::vector<int32_t> offsets = {})
       : equal_(equal), offsets_(std::move(offsets)) {}
 
@@ -17,13 +19,12 @@ class Comparison final : public Rule {
   double Amount(const Scope& scope, const Values& values) const override {
     return (scope.MeaningIn(values, 0) == scope.MeaningIn(values, 1) + shift()) == equal_ ? 0 : 1;
   }
-  void Prune(const Scope& scope, Choices& choices) const override;
-  bool Encode(const Scope& scope, Encoder& encoder) const override;
-  void Track(const Scope& scope, double weight, State& state) const override;
 
   bool is_plain_difference() const { return !equal_ && shift() == 0; }
 
- private:
+  bool equal() const { return equal_; }
+
+  // The first variable is compared with the second plus this.
   Meaning shift() const { return offsets_.empty() ? 0 : Meaning{offsets_[1]} - offsets_[0]; }
 
   // The other variable's value that matches this value of the variable on `side`.
@@ -32,6 +33,7 @@ class Comparison final : public Rule {
                                        (side == 0 ? -shift() : shift()));
   }
 
+ private:
   bool equal_;
   std::vector<int32_t> offsets_;
 };

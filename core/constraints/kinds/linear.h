@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "core/constraints/kinds/linear_form.h"
+#include "core/constraints/rule.h"
 
 namespace harmonium::constraints {
 
@@ -15,17 +16,18 @@ namespace harmonium::constraints {
 // else works on rearranged sums, and gives them the benefit of the doubt or asks Amount.
 class Linear final : public Rule {
  public:
+  RuleKind kind() const override { return RuleKind::kLinear; }
+
   Linear(std::vector<double> coefficients, double least, double most)
       : form_(std::move(coefficients)), band_{least, most} {}
 
   absl::Status Bind(const Scope& scope, Checkpoint& checkpoint) override;
   double Amount(const Scope& scope, const Values& values) const override;
   Interval Bounds(const Scope& scope) const override;
-  void Prune(const Scope& scope, Choices& choices) const override;
-  bool Encode(const Scope& scope, Encoder& encoder) const override;
-  void Track(const Scope& scope, double weight, State& state) const override;
 
- private:
+  const LinearForm& form() const { return form_; }
+  const Band& band() const { return band_; }
+
   // A band for the addends alone.
   Band Shifted(const Band& band) const {
     return {band.least - form_.constant(), band.most - form_.constant(), band.doubt};
@@ -34,6 +36,7 @@ class Linear final : public Rule {
   // The band that a hard constraint keeps to. A sum of whole numbers has whole bounds.
   Band Strict() const;
 
+ private:
   LinearForm form_;
   Band band_;
   double rounding_ = 0;  // As a share of the size of the fractions.

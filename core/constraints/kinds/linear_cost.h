@@ -4,12 +4,15 @@
 #include <vector>
 
 #include "core/constraints/kinds/linear_form.h"
+#include "core/constraints/rule.h"
 
 namespace harmonium::constraints {
 
 // A weighted sum in the objective.
 class LinearCost final : public Rule {
  public:
+  RuleKind kind() const override { return RuleKind::kLinearCost; }
+
   explicit LinearCost(std::vector<double> coefficients, double offset = 0)
       : form_(std::move(coefficients)), offset_(offset) {}
 
@@ -20,10 +23,9 @@ class LinearCost final : public Rule {
   Interval Bounds(const Scope& /*scope*/) const override {
     return {offset_ + form_.bounds().least, offset_ + form_.bounds().most};
   }
-  bool Encode(const Scope& scope, Encoder& encoder) const override;
-  void Track(const Scope& scope, double weight, State& state) const override;
 
   const LinearForm& form() const { return form_; }
+  double offset() const { return offset_; }
 
  private:
   LinearForm form_;

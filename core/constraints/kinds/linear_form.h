@@ -1,10 +1,10 @@
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <utility>
 #include <vector>
 
-#include "core/constraints/local/sums.h"
 #include "core/constraints/rule.h"
 
 namespace harmonium::constraints {
@@ -14,6 +14,28 @@ inline bool IsWhole(double number) {
   return !(std::abs(number) < 0x1p52) ||
          static_cast<double>(static_cast<int64_t>(number)) == number;
 }
+
+// A coefficient times a variable's number, or times the test "variable = value".
+struct Addend {
+  double At(const Domain& domain, int32_t held) const {
+    if (is_test) return held == value ? coefficient : 0;
+    return coefficient * static_cast<double>(domain.MeaningOf(held));
+  }
+
+  uint32_t variable : 31;
+  uint32_t is_test : 1;
+  int32_t value;
+  double coefficient;
+};
+
+// The band that a sum should lie in.
+struct Band {
+  double Excess(double sum) const { return std::max({least - sum, sum - most, 0.0}); }
+
+  double least = -kInfinity;
+  double most = kInfinity;
+  double doubt = 0;  // A sum of fractions that comes this near a bound may be on either side.
+};
 
 // A weighted sum of a scope's terms: as given, and as a constant plus addends sorted by variable.
 class LinearForm {

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/constraints/local/state.h"
-
 namespace harmonium::constraints {
 
 std::vector<Pairwise::Flow> Pairwise::FlowsOf(std::span<const double> square, uint32_t side) {
@@ -55,14 +53,6 @@ double Pairwise::Amount(const Scope& scope, const Values& values) const {
     sum += size * distances_[position(from) * domain.size() + position(to)];
   }
   return sum;
-}
-
-void Pairwise::Track(const Scope& scope, double weight, State& state) const {
-  const CostTable::Matrix* matrix = state.costs.Keep(distances_, scope.domain(0).size());
-  for (const auto& [from, to, size] : flows_) {
-    state.costs.AddPair(scope.variable(from), scope.variable(to), weight * size, matrix,
-                        state.board);
-  }
 }
 
 }  // namespace harmonium::constraints

@@ -10,6 +10,8 @@ namespace harmonium::constraints {
 // In the objective, each flow between two variables times the distance between their values.
 class Pairwise final : public Rule {
  public:
+  RuleKind kind() const override { return RuleKind::kPairwise; }
+
   struct Flow {
     uint32_t from;  // Places in the scope.
     uint32_t to;
@@ -29,7 +31,6 @@ class Pairwise final : public Rule {
   Ticks cost(const Scope& /*scope*/) const override {
     return 5 + 2 * static_cast<Ticks>(flows_.size());
   }
-  void Track(const Scope& scope, double weight, State& state) const override;
 
   const std::vector<Flow>& flows() const { return flows_; }
   const std::vector<double>& distances() const { return distances_; }

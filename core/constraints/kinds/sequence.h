@@ -3,16 +3,25 @@
 #include <utility>
 #include <vector>
 
-#include "core/constraints/local/runs.h"
 #include "core/constraints/rule.h"
 
 namespace harmonium::constraints {
+
+// Bounds on the length of each stretch of variables whose values are all among `values`.
+struct RunLimits {
+  std::vector<int32_t> values;
+  uint32_t shortest = 0;
+  uint32_t longest = UINT32_MAX;
+};
 
 // Rules for a list of variables with one domain. The amount adds up the places by which each run is
 // too short or too long, and the forbidden successions.
 class Sequence final : public Rule {
  public:
+  RuleKind kind() const override { return RuleKind::kSequence; }
+
   using Succession = std::pair<int32_t, int32_t>;
+  static constexpr int64_t kMostTabulatedValues = 256;
 
   // With `open_ends`, a run at either end may go on beyond it, and so is never too short.
   Sequence(std::vector<RunLimits> runs, std::vector<Succession> forbidden, bool open_ends)
@@ -24,16 +33,19 @@ class Sequence final : public Rule {
   Ticks cost(const Scope& scope) const override {
     return 5 + 6 * static_cast<Ticks>(scope.size() * (runs_.size() + 1));
   }
-  bool Encode(const Scope& scope, Encoder& encoder) const override;
-  void Track(const Scope& scope, double weight, State& state) const override;
+
+  const std::vector<RunLimits>& runs() const { return runs_; }
+  const std::vector<Succession>& forbidden() const { return forbidden_; }
+  bool open_ends() const { return open_ends_; }
+
+  // The forbidden successions as a square of flags. Empty if there are none, or too many values.
+  const std::vector<uint8_t>& banned() const { return banned_; }
 
  private:
-  bool EncodeRun(const Scope& scope, const RunLimits& run, Encoder& encoder) const;
-
   std::vector<RunLimits> runs_;
   std::vector<Succession> forbidden_;
   bool open_ends_;
-  std::vector<uint8_t> banned_;  // The same as a square of flags, where that is small.
+  std::vector<uint8_t> banned_;
 };
 
 }  // namespace harmonium::constraints

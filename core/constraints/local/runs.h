@@ -4,23 +4,17 @@
 #include <vector>
 
 #include "core/base/grouped.h"
+#include "core/constraints/kinds/sequence.h"
 #include "core/constraints/local/board.h"
 
 namespace harmonium::constraints {
-
-// Bounds on the length of each stretch of variables whose values are all among `values`.
-struct RunLimits {
-  std::vector<int32_t> values;
-  uint32_t shortest = 0;
-  uint32_t longest = UINT32_MAX;
-};
 
 // Tracks sequence rules. A row of bits says where a run's values are, and shifts of it find the
 // faults of 64 places at once.
 class Runs {
  public:
   static constexpr uint32_t kLongestReach = 62;
-  static constexpr int64_t kMostValues = 256;
+  static constexpr int64_t kMostValues = Sequence::kMostTabulatedValues;
 
   // `banned` is empty, or has a flag for each pair of values that may not follow each other.
   void Add(const Scope& scope, std::span<const RunLimits> limits, bool open_ends,

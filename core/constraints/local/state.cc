@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/constraints/local/track.h"
+
 namespace harmonium::constraints {
 
 Task<std::unique_ptr<State>> State::Create(const ConstraintModel& model, const Choices& choices,
@@ -13,7 +15,7 @@ Task<std::unique_ptr<State>> State::Create(const ConstraintModel& model, const C
     if (track) {
       track(constraint, *state);
     } else {
-      constraint.rule->Track(model.ScopeOf(constraint), constraint.weight, *state);
+      TrackRule(*constraint.rule, model.ScopeOf(constraint), constraint.weight, *state);
     }
     return 5 * constraint.rule->cost(model.ScopeOf(constraint)) + state->TakeTicks();
   });
@@ -32,10 +34,11 @@ Task<std::unique_ptr<State>> State::Create(const ConstraintModel& model, const C
   co_await index(kRuns, state->runs);
   co_await index(kRecounts, state->recounts);
   for (const uint32_t entry : board.ledger.soft()) {
-    const auto bit = static_cast<uint8_t>(kSums << static_cast<int>(board.ledger[entry].tracker));
+    const auto bit = BitOf(board.ledger[entry].tracker);
     state->last_with_costs_ = std::max(state->last_with_costs_, bit);
   }
   co_await state->ReadEnergy(pace);
+  state->follows_model_ = track == nullptr;
   co_return state;
 }
 
@@ -48,6 +51,8 @@ void State::Commit() {
   energy_ += Walk<true>(kInfinity).energy;
   for (const uint32_t variable : board.moved) board.now[variable] = board.next[variable];
   Drop();
+  assert(!follows_model_ || !AuditIsDue(model_.evaluation_cost()) ||
+         model_.Confirms(board.now, score()));
 }
 
 Task<> State::MoveTo(const Values& values, Pace& pace) {

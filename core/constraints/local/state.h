@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "core/base/audit.h"
 #include "core/constraints/local/comparisons.h"
 #include "core/constraints/local/cost_table.h"
 #include "core/constraints/local/counts.h"
@@ -13,6 +14,8 @@
 #include "core/constraints/local/sums.h"
 
 namespace harmonium::constraints {
+
+constexpr uint8_t BitOf(Tracker tracker) { return 2 << std::to_underlying(tracker); }
 
 // An assignment that knows what any move would cost. A move is a few calls of Propose, then perhaps
 // Weigh, and then Commit or Drop.
@@ -26,6 +29,7 @@ class State {
 
   // Does nothing if the move already changes the variable.
   void Propose(uint32_t variable, int32_t value) {
+    assert(board.variables[variable].Holds(value));
     if (board.moves(variable) || value == board.now[variable]) return;
     board.next[variable] = value;
     board.moved.push_back(variable);
@@ -65,14 +69,16 @@ class State {
   std::vector<std::span<const Term>> sequences;  // Lists of variables whose order matters.
 
  private:
-  enum : uint8_t {
-    kCosts = 1,
-    kSums = 2,
-    kComparisons = 4,
-    kCounts = 8,
-    kRuns = 16,
-    kRecounts = 32
-  };
+  // The trackers as bits, in the order in which a move is weighed. The cost table comes first.
+  static constexpr uint8_t kCosts = 1;
+  static constexpr uint8_t kSums = BitOf(Tracker::kSums);
+  static constexpr uint8_t kComparisons = BitOf(Tracker::kComparisons);
+  static constexpr uint8_t kCounts = BitOf(Tracker::kCounts);
+  static constexpr uint8_t kRuns = BitOf(Tracker::kRuns);
+  static constexpr uint8_t kRecounts = BitOf(Tracker::kRecounts);
+  static_assert(kCosts < kSums && kSums < kComparisons && kComparisons < kCounts &&
+                    kCounts < kRuns && kRuns < kRecounts,
+                "Walk stops early by comparing bits, so it must visit them in this order");
 
   State(const ConstraintModel& model, const Choices& choices, const Values& start)
       : board{model.variables(), choices, start, start}, model_(model) {}
@@ -101,6 +107,7 @@ class State {
   uint8_t watchers_ = 0;
   uint8_t last_with_costs_ = kCosts;
   double energy_ = 0;
+  bool follows_model_ = false;  // Its score is the model's, as no caller has changed the tracking.
 };
 
 }  // namespace harmonium::constraints

@@ -5,32 +5,11 @@
 #include <vector>
 
 #include "core/base/grouped.h"
+#include "core/constraints/kinds/linear_form.h"
 #include "core/constraints/local/board.h"
 #include "core/constraints/rule.h"
 
 namespace harmonium::constraints {
-
-// A coefficient times a variable's number, or times the test "variable = value".
-struct Addend {
-  double At(const Domain& domain, int32_t held) const {
-    if (is_test) return held == value ? coefficient : 0;
-    return coefficient * static_cast<double>(domain.MeaningOf(held));
-  }
-
-  uint32_t variable : 31;
-  uint32_t is_test : 1;
-  int32_t value;
-  double coefficient;
-};
-
-// The band that a sum should lie in.
-struct Band {
-  double Excess(double sum) const { return std::max({least - sum, sum - most, 0.0}); }
-
-  double least = -kInfinity;
-  double most = kInfinity;
-  double doubt = 0;  // A sum of fractions that comes this near a bound may be on either side.
-};
 
 // Tracks linear constraints, and clauses as sums of tests. A change of value visits only the rows
 // that test the old value or the new.

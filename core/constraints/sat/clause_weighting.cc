@@ -126,6 +126,8 @@ class ClauseWeighting final : public Tactic {
   void Step() {
     const uint32_t atom = BestPromising();
     Flip(atom != 0 ? atom : Escape());
+    assert(!AuditIsDue(tally_.model().evaluation_cost()) ||
+           tally_.model().Confirms(index_.Decode(truths_, tally_.best().values), score()));
     keeper_.Consider(truths_, score());
   }
 

@@ -8,6 +8,7 @@
 #include <cstdlib>
 
 #include "core/base/tuning.h"
+#include "core/constraints/sat/encode.h"
 
 namespace harmonium::constraints {
 namespace {
@@ -84,7 +85,7 @@ bool Encoder::EncodeOne(const Constraint& constraint) {
     return false;
   }
   weight_ = constraint.weight;
-  return constraint.rule->Encode(scope, *this);
+  return EncodeRule(*constraint.rule, scope, *this);
 }
 
 bool Encoder::GiveAtoms(uint32_t variable) {

@@ -97,6 +97,9 @@ class FocusedWalk final : public Tactic {
     // With several solutions wanted, the walk must leave the one it has.
     const Score score{static_cast<double>(broken_count_), index_.cnf().constant};
     for (const uint32_t atom : std::span(flipped).first(flips)) keeper_.NoteChange(atom);
+    assert(!AuditIsDue(tally_.model().evaluation_cost()) ||
+           tally_.model().Confirms(index_.Decode(truths_, tally_.best().values),
+                                   tally_.model().Limited(score)));
     keeper_.Consider(truths_, score);
     if (broken_count_ == 0 && index_.cnf().atoms > kTrue) {
       const uint32_t atom = 2 + random.Below(index_.cnf().atoms - 1);

@@ -64,11 +64,7 @@ class AssignmentSearch final : public Tactic {
   Task<bool> Play(Ticks length) override {
     if (places_.empty()) ReadModel();
     co_await Restart();
-    const auto decode = [this](Values places) {
-      places.resize(tally_.model().size());
-      for (int32_t& place : places) place += tally_.model().variables()[0].first;
-      return places;
-    };
+    const auto decode = [this](const Values& places) { return ValuesOf(places); };
     co_await Wander(tally_, keeper_, length, [this] { return Step(); }, decode);
     co_return false;
   }
@@ -76,6 +72,12 @@ class AssignmentSearch final : public Tactic {
   double claim() const override { return kClaims.assignment; }
 
  private:
+  Values ValuesOf(Values places) const {
+    places.resize(tally_.model().size());
+    for (int32_t& place : places) place += tally_.model().variables()[0].first;
+    return places;
+  }
+
   // Where there are more values than variables, items without costs fill the other places.
   void ReadModel() {
     const ConstraintModel& model = tally_.model();
@@ -143,8 +145,7 @@ class AssignmentSearch final : public Tactic {
       }
     });
     co_await strand.ForEach(side_, 10 * ticks + 1, [&](size_t item) { PriceSwaps(item); });
-    Values values(places_.begin(), places_.begin() + tally_.model().size());
-    for (int32_t& value : values) value += tally_.model().variables()[0].first;
+    const Values values = ValuesOf(places_);
     const Score score = co_await tally_.model().Evaluate(values, strand);
     energy_ = score.energy;
     keeper_.Start(places_);
@@ -199,7 +200,10 @@ class AssignmentSearch final : public Tactic {
     std::swap(places_[r], places_[s]);
     PriceSwaps(r);
     PriceSwaps(s);
-    keeper_.Consider(places_, tally_.model().Limited({0, energy_}));
+    const Score score = tally_.model().Limited({0, energy_});
+    assert(!AuditIsDue(tally_.model().evaluation_cost()) ||
+           tally_.model().Confirms(ValuesOf(places_), score));
+    keeper_.Consider(places_, score);
     tally_.strand().Observe({0, energy_, 1});
     const auto side = static_cast<Ticks>(side_);
     return 100 + 10 * side + side * side * (0.05 + 0.15 * static_cast<Ticks>(layers_.size()));
@@ -233,8 +237,8 @@ TacticPtr NewAssignmentSearch(Tally& tally) {
   for (const Constraint& constraint : model.constraints()) {
     const Scope scope = model.ScopeOf(constraint);
     if (const auto* rule = dynamic_cast<const AllDifferent*>(constraint.rule)) {
-      is_permutation = constraint.hard() && !rule->has_offsets() && scope.HasEveryVariableOnce() &&
-                       scope.ExpectOneDomain().ok() &&
+      is_permutation = constraint.hard() && rule->offsets().empty() &&
+                       scope.HasEveryVariableOnce() && scope.ExpectOneDomain().ok() &&
                        std::ssize(scope.terms) <= scope.domain(0).size();
       if (!is_permutation) return nullptr;
     } else if (dynamic_cast<const Pairwise*>(constraint.rule) != nullptr) {

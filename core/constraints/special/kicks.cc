@@ -10,6 +10,7 @@
 #include "core/base/tuning.h"
 #include "core/constraints/kernels.h"
 #include "core/constraints/local/state.h"
+#include "core/constraints/local/track.h"
 #include "core/constraints/tactics.h"
 
 namespace harmonium::constraints {
@@ -71,8 +72,11 @@ class Kicks final : public Tactic {
       phase = round.Phase();
       awake_.empty() ? Kick(phase) : Descend();
       // Breaches cost more than any energy, so a total within its range has none.
-      if (total_ < model_.energy_floor() + kBetweenEnergyAndBreach * breach_cost_)
-        keeper_.Consider(state_->board.now, model_.Limited({0, total_}));
+      if (total_ < model_.energy_floor() + kBetweenEnergyAndBreach * breach_cost_) {
+        const Score score = model_.Limited({0, total_});
+        assert(!AuditIsDue(model_.evaluation_cost()) || model_.Confirms(state_->board.now, score));
+        keeper_.Consider(state_->board.now, score);
+      }
       journal_.clear();
       return state_->TakeTicks();
     };
@@ -110,7 +114,7 @@ class Kicks final : public Tactic {
     const Scope scope = model_.ScopeOf(constraint);
     if (scope.size() == 0) return;
     if (scope.size() > 2) {
-      constraint.rule->Track(scope, constraint.weight, state);
+      TrackRule(*constraint.rule, scope, constraint.weight, state);
       return;
     }
     const uint32_t first = scope.variable(0);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/base/audit.h"
 #include "core/base/tuning.h"
 #include "core/constraints/kernels.h"
 #include "hwy/base.h"
@@ -87,6 +88,14 @@ Ticks TabuColouring::Step() {
          static_cast<Ticks>(neighbours_[vertex].size());
 }
 
+int64_t TabuColouring::CountClashes() const {
+  int64_t ends = 0;
+  for (size_t vertex = 0; vertex < colours_.size(); ++vertex) {
+    for (const uint32_t other : neighbours_[vertex]) ends += colours_[other] == colours_[vertex];
+  }
+  return ends / 2;
+}
+
 void TabuColouring::Recolour(uint32_t vertex, int32_t colour) {
   const int32_t old = std::exchange(colours_[vertex], colour);
   const size_t row = vertex * width_;
@@ -105,6 +114,7 @@ void TabuColouring::Recolour(uint32_t vertex, int32_t colour) {
   }
   if (counts_[row + colour] == 0) clashing_.Erase(vertex);
   changed_.Insert(vertex);
+  assert(!AuditIsDue(neighbours_.Between(0, colours_.size()).size()) || clashes_ == CountClashes());
   if (clashes_ > best_clashes_) return;
   best_clashes_ = clashes_;
   for (const uint32_t changed : changed_) best_[changed] = colours_[changed];

@@ -24,6 +24,7 @@ class TabuColouring {
   int64_t best_clashes() const { return best_clashes_; }
 
  private:
+  int64_t CountClashes() const;
   void Recolour(uint32_t vertex, int32_t colour);
 
   const Grouped<uint32_t>& neighbours_;

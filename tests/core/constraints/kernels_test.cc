@@ -7,7 +7,7 @@
 #include "core/anneal/solution.h"
 #include "core/base/buffer.h"
 #include "gtest/gtest.h"
-#include "hwy/targets.h"
+#include "tests/support/instruction_sets.h"
 
 namespace harmonium::constraints {
 namespace {
@@ -15,11 +15,8 @@ namespace {
 constexpr size_t kSide = 21;
 constexpr size_t kWidth = 2 * kRowPadding;
 
-class ConstraintKernels : public testing::TestWithParam<int64_t> {
+class ConstraintKernels : public OnEveryInstructionSet {
  protected:
-  void SetUp() override { hwy::SetSupportedTargetsForTest(GetParam()); }
-  void TearDown() override { hwy::SetSupportedTargetsForTest(0); }
-
   template <typename T = double>
   Buffer<T> Draw(uint32_t bound = 50) {
     Buffer<T> cells(kWidth * kWidth);
@@ -30,9 +27,7 @@ class ConstraintKernels : public testing::TestWithParam<int64_t> {
   Random random_{1};
 };
 
-INSTANTIATE_TEST_SUITE_P(EveryTarget, ConstraintKernels,
-                         testing::ValuesIn(hwy::SupportedAndGeneratedTargets()),
-                         [](const auto& info) { return hwy::TargetName(info.param); });
+INSTANTIATE_TEST_SUITE_P(EveryTarget, ConstraintKernels, OnEveryInstructionSet::All());
 
 TEST_P(ConstraintKernels, AddDifferenceStopsAtItsCount) {
   const auto plus = Draw();

@@ -43,7 +43,8 @@ class Solo {
 
   std::shared_ptr<const ConstraintModel> model_;
   RunOptions options_;
-  Strand strand_{*model_, options_, 0, 1};
+  std::shared_ptr<const Model> solvable_ = Solvable(model_);
+  Strand strand_{*solvable_, options_, 0, 1};
   Choices choices_ = Run(Choices::Create(*model_, strand_));
   Cnf cnf_ = Run(Encoder::Encode(*model_, choices_, strand_));
   ClauseIndex index_{cnf_, choices_};

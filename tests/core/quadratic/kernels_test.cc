@@ -6,23 +6,16 @@
 
 #include "core/quadratic/replicas.h"
 #include "core/quadratic/thresholds.h"
-#include "hwy/targets.h"
+#include "tests/support/instruction_sets.h"
 #include "tests/support/quadratic.h"
 #include "tests/support/runs.h"
 
 namespace harmonium::quadratic {
 namespace {
 
-// Runs each test once for every instruction set that is compiled in and that this processor has.
-class Kernels : public testing::TestWithParam<int64_t> {
- protected:
-  void SetUp() override { hwy::SetSupportedTargetsForTest(GetParam()); }
-  void TearDown() override { hwy::SetSupportedTargetsForTest(0); }
-};
+class Kernels : public OnEveryInstructionSet {};
 
-INSTANTIATE_TEST_SUITE_P(EveryTarget, Kernels,
-                         testing::ValuesIn(hwy::SupportedAndGeneratedTargets()),
-                         [](const auto& info) { return hwy::TargetName(info.param); });
+INSTANTIATE_TEST_SUITE_P(EveryTarget, Kernels, OnEveryInstructionSet::All());
 
 constexpr size_t kSize = 2 * kMostLanes;
 
