@@ -12,8 +12,8 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_replace.h"
 #include "absl/time/time.h"
-#include "server/rpc/library_logs.h"
-#include "server/rpc/server.h"
+#include "server/grpc/library_logs.h"
+#include "server/grpc/server.h"
 
 namespace harmonium {
 namespace {

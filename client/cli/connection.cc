@@ -7,7 +7,7 @@
 #include "CLI/CLI.hpp"
 #include "absl/strings/ascii.h"
 #include "harmonium/problem_file.h"
-#include "server/rpc/server.h"
+#include "server/grpc/server.h"
 
 namespace harmonium::cli {
 

@@ -10,7 +10,7 @@
 #include "absl/strings/str_join.h"
 #include "core/base/text.h"
 #include "core/formats/lines.h"
-#include "core/formats/records.h"
+#include "core/tables/records.h"
 
 namespace harmonium::cli {
 namespace {
@@ -62,7 +62,7 @@ std::string NumberCell(double number, const Filled& filled, bool decimal_comma) 
 
 class Filler {
  public:
-  Filler(const formats::Records& records, const v1::CompleteResponse& response, bool confidence)
+  Filler(const tables::Records& records, const v1::CompleteResponse& response, bool confidence)
       : records_(records), names_(records.columns) {
     for (size_t column = 0; column < names_.size(); ++column)
       places_[names_[column]].column = column;
@@ -129,8 +129,8 @@ class Filler {
         const std::string_view cell = records_.cell(row, column);
         if (cell.find_first_of("=+-@") == 0) own_formulas_.insert(cell);
         if (!units_.contains(column) && !cell.empty()) {
-          formats::Amount amount = formats::SplitUnit(cell);
-          if (formats::LooksNumeric(amount.number)) units_[column] = std::move(amount);
+          tables::Amount amount = tables::SplitUnit(cell);
+          if (tables::LooksNumeric(amount.number)) units_[column] = std::move(amount);
         }
       }
     }
@@ -139,13 +139,13 @@ class Filler {
   void Set(std::vector<std::string>& cells, size_t column, const std::string& text) const {
     cells.resize(std::max(cells.size(), records_.margin + column + 1));
     cells[records_.margin + column] =
-        formats::CsvCell(text, records_.separator, /*guard=*/!own_formulas_.contains(text));
+        tables::CsvCell(text, records_.separator, /*guard=*/!own_formulas_.contains(text));
   }
 
-  const formats::Records& records_;
+  const tables::Records& records_;
   std::vector<std::string> names_;
   std::map<std::string, Place> places_;
-  std::map<size_t, formats::Amount> units_;  // Each column's first number.
+  std::map<size_t, tables::Amount> units_;  // Each column's first number.
   bool decimal_comma_ = false;
   // Text that the table holds already is no new danger, and must stay the same value.
   std::set<std::string_view> own_formulas_;
@@ -156,12 +156,12 @@ class Filler {
 absl::StatusOr<FilledTable> FillTable(std::string_view query, const v1::CompleteResponse& response,
                                       bool confidence) {
   Checkpoint never;
-  ASSIGN_OR_RETURN(const formats::Records records, formats::Records::FromCsv(query, never));
+  ASSIGN_OR_RETURN(const tables::Records records, tables::Records::FromCsv(query, never));
   if (std::cmp_not_equal(records.rows, response.completions_size()))
     return absl::InternalError("the server read the table differently; use --json");
-  ASSIGN_OR_RETURN(std::string_view rest, formats::PlainText(query));
+  ASSIGN_OR_RETURN(std::string_view rest, PlainText(query));
   const Filler filler(records, response, confidence);
-  RETURN_IF_ERROR(Prefixed("--confidence: ", formats::CheckColumns(filler.names())));
+  RETURN_IF_ERROR(Prefixed("--confidence: ", tables::CheckColumns(filler.names())));
   FilledTable table{std::string(query.substr(0, rest.data() - query.data()))};
   std::string ending;
   for (size_t line = 0, row = 0; !rest.empty();) {

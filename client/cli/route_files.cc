@@ -6,7 +6,7 @@
 
 #include "absl/strings/match.h"
 #include "core/formats/lines.h"
-#include "core/formats/table.h"
+#include "core/tables/sheet.h"
 #include "server/convert/problem.h"
 
 namespace harmonium::cli {
@@ -22,7 +22,7 @@ std::string TsplibTour(const v1::Solution& solution, int first_number) {
 std::string StopList(const v1::Solution& solution) {
   std::string text = solution.labels().empty() ? "stop\n" : "name\n";
   for (int k = 0; k < solution.values_size(); ++k) {
-    text += formats::CsvRow(
+    text += tables::CsvRow(
         {solution.labels().empty() ? std::to_string(solution.values(k) + 1) : solution.labels(k)},
         ',');
   }
@@ -49,27 +49,29 @@ std::optional<Route> RouteOf(const v1::ProblemFile& file, const v1::Solution& so
   const auto model = TourOf(file, solution);
   if (model == nullptr || model->spec().distances.points.empty() || solution.values().empty())
     return std::nullopt;
-  const tour::Distances& distances = model->spec().distances;
+  const geometry::Distances& distances = model->spec().distances;
   Route route{.closed = !model->spec().open};
   route.labels.assign(solution.labels().begin(), solution.labels().end());
   // A globe is drawn around the stops' own middle, so that the date line doesn't tear a route.
   double latitude = 0;
   double sine = 0;
   double cosine = 0;
-  for (const tour::Point& point : distances.points) {
-    latitude += tour::Radians(distances.metric, point[0]) / distances.size;
-    sine += std::sin(tour::Radians(distances.metric, point[1]));
-    cosine += std::cos(tour::Radians(distances.metric, point[1]));
+  for (const geometry::Point& point : distances.points) {
+    latitude += geometry::Radians(distances.metric, point[0]) / distances.size;
+    sine += std::sin(geometry::Radians(distances.metric, point[1]));
+    cosine += std::cos(geometry::Radians(distances.metric, point[1]));
   }
   for (const int32_t stop : solution.values()) {
-    const tour::Point& point = distances.points[stop];
-    if (!tour::IsSpherical(distances.metric)) {
+    const geometry::Point& point = distances.points[stop];
+    if (!geometry::IsSpherical(distances.metric)) {
       route.stops.push_back({point[0], point[1]});
       continue;
     }
-    const double east = std::remainder(
-        tour::Radians(distances.metric, point[1]) - std::atan2(sine, cosine), 2 * std::numbers::pi);
-    route.stops.push_back({east * std::cos(latitude), tour::Radians(distances.metric, point[0])});
+    const double east =
+        std::remainder(geometry::Radians(distances.metric, point[1]) - std::atan2(sine, cosine),
+                       2 * std::numbers::pi);
+    route.stops.push_back(
+        {east * std::cos(latitude), geometry::Radians(distances.metric, point[0])});
   }
   return route;
 }
@@ -80,7 +82,7 @@ absl::StatusOr<std::string> RouteText(const v1::ProblemFile& file, const v1::Sol
   // Its nodes have names only where it numbers them from 0.
   if (extension == ".tour" || (is_tsplib && extension != ".csv"))
     return TsplibTour(solution, is_tsplib && !solution.labels().empty() ? 0 : 1);
-  ASSIGN_OR_RETURN(const std::string_view text, formats::PlainText(file.data()));
+  ASSIGN_OR_RETURN(const std::string_view text, PlainText(file.data()));
   const Values route(solution.values().begin(), solution.values().end());
   ASSIGN_OR_RETURN(const std::string csv, file.format() == "points"
                                               ? formats::ReorderPoints(text, route)

@@ -6,7 +6,7 @@
 
 #include "absl/status/statusor.h"
 #include "client/cli/plot.h"
-#include "core/tour/model.h"
+#include "core/tour/model/model.h"
 #include "harmonium/v1/problem.pb.h"
 #include "harmonium/v1/result.pb.h"
 

@@ -9,8 +9,8 @@
 #include "client/cli/route_files.h"
 #include "core/base/text.h"
 #include "core/formats/readers.h"
-#include "core/formats/records.h"
-#include "core/formats/tour_files.h"
+#include "core/formats/tour/tour_files.h"
+#include "core/tables/records.h"
 #include "google/protobuf/util/json_util.h"
 #include "harmonium/problem_file.h"
 #include "server/convert/problem.h"
@@ -51,7 +51,7 @@ absl::StatusOr<v1::Solution> ParseSolution(const std::string& bytes) {
 absl::StatusOr<v1::Solution> ParseVariablesTable(const std::string& bytes,
                                                  const v1::ProblemFile& file) {
   Checkpoint never;
-  ASSIGN_OR_RETURN(const formats::Records table, formats::Records::FromCsv(bytes, never));
+  ASSIGN_OR_RETURN(const tables::Records table, tables::Records::FromCsv(bytes, never));
   v1::Solution solution;
   for (size_t row = 0; row < table.rows; ++row)
     RETURN_IF_ERROR(AddValue(table.cell(row, 2), solution));
@@ -78,7 +78,7 @@ std::string VariablesTable(const v1::Solution& solution) {
   for (int k = 0; k < solution.values_size(); ++k) {
     const std::pair<std::string, std::string> label =
         absl::StrSplit(solution.labels(k), absl::MaxSplits('=', 1));
-    text += formats::CsvRow({label.first, label.second, absl::StrCat(solution.values(k))}, ',');
+    text += tables::CsvRow({label.first, label.second, absl::StrCat(solution.values(k))}, ',');
   }
   return text;
 }

@@ -52,7 +52,7 @@ Driver::Driver(std::shared_ptr<const Model> model, RunOptions options, const Tim
       load_time_(timing.clock->Now() - timing.start),
       elite_(options_.solution_count),
       stall_(options_.limits, timing.start + load_time_) {
-  SetCutoff();
+  SetStopTime();
 }
 
 absl::StatusOr<std::unique_ptr<Driver>> Driver::Create(std::shared_ptr<const Model> model,
@@ -85,7 +85,7 @@ Driver::Step Driver::Advance() {
   // Even a run that is already out of time gets the one slice that gives it an answer.
   const bool has_run = std::ranges::any_of(
       threads_, [](const Thread& thread) { return thread.last_slice_end.has_value(); });
-  if (has_run && !stop_reason_ && began >= cutoff_.when) stop_reason_ = cutoff_.reason;
+  if (has_run && !stop_reason_ && began >= stop_time_.when) stop_reason_ = stop_time_.reason;
   if (has_run && stop_reason_) {
     if (std::ranges::any_of(threads_, &Thread::running)) return Step::kOver;
     return std::exchange(stop_announced_, true) ? Step::kOver : Step::kStopped;
@@ -131,8 +131,8 @@ void Driver::BeginSlice(Thread& thread, Instant now) {
   if (thread.mail) thread.strand.mail_ = std::exchange(thread.mail, nullptr);
   if (options_.limits.work) {
     thread.strand.horizon_ = thread.counted + WorkLeftPerThread();
-  } else if (cutoff_.when != kNever) {
-    thread.strand.horizon_ = thread.strand.spent() + thread.forecast.WorkIn(cutoff_.when - now);
+  } else if (stop_time_.when != kNever) {
+    thread.strand.horizon_ = thread.strand.spent() + thread.forecast.WorkIn(stop_time_.when - now);
   }
 }
 
@@ -165,10 +165,10 @@ void Driver::EndSlice(Thread& thread, Ticks work, Instant began, Instant now) {
   if (prepared_ && options_.limits.work) BeginEpoch();
 }
 
-void Driver::SetCutoff() {
-  cutoff_ = paused_at_ ? Cutoff{timing_.deadline, StopReason::kDeadline}
-                       : Cutoff::For(options_.limits, timing_.start, timing_.end());
-  answer_by_ = cutoff_.when;
+void Driver::SetStopTime() {
+  stop_time_ = paused_at_ ? StopTime{timing_.deadline, StopReason::kDeadline}
+                          : StopTime::For(options_.limits, timing_.start, timing_.end());
+  answer_by_ = stop_time_.when;
   ReserveTimeToAnswer();
 }
 
@@ -184,15 +184,15 @@ void Driver::ReserveTimeToAnswer() {
   const Seconds whole = kDeadlineCaution * packing + count * delivery_.sending;
   const Seconds before_deadline =
       std::max(whole / count, std::min(whole, kMostReserved * (timing_.deadline - timing_.start)));
-  cutoff_.when = answer_by_ - packing;
-  if (timing_.deadline - before_deadline < cutoff_.when)
-    cutoff_ = {timing_.deadline - before_deadline, StopReason::kDeadline};
+  stop_time_.when = answer_by_ - packing;
+  if (timing_.deadline - before_deadline < stop_time_.when)
+    stop_time_ = {timing_.deadline - before_deadline, StopReason::kDeadline};
 }
 
 void Driver::Pause() {
   const std::lock_guard lock(mutex_);
   paused_at_ = timing_.clock->Now();
-  SetCutoff();
+  SetStopTime();
 }
 
 void Driver::Resume() {
@@ -204,7 +204,7 @@ void Driver::Resume() {
   for (Thread& thread : threads_) {
     if (thread.last_slice_end) *thread.last_slice_end += waited;
   }
-  SetCutoff();
+  SetStopTime();
 }
 
 void Driver::BeginEpoch() {
@@ -254,7 +254,7 @@ void Driver::Stop(StopReason reason) {
 
 bool Driver::stopping() const {
   const std::lock_guard lock(mutex_);
-  return stop_reason_.has_value() || timing_.clock->Now() >= cutoff_.when;
+  return stop_reason_.has_value() || timing_.clock->Now() >= stop_time_.when;
 }
 
 Progress Driver::Snapshot() const {

@@ -79,7 +79,7 @@ class Driver {
   bool AtRest(const Thread& thread) const;
   void Collect(Thread& thread, Instant now);
   void ApplyStopRules(Instant now);
-  void SetCutoff();
+  void SetStopTime();
   void ReserveTimeToAnswer();
   void RescoreElite(std::vector<std::string>& notes);
   void BeginEpoch();
@@ -102,7 +102,7 @@ class Driver {
   Ticks work_ = 0;
   Reading reading_;
   StallWatch stall_;
-  Cutoff cutoff_;  // When the search stops, which leaves time to answer.
+  StopTime stop_time_;  // When the search stops, which leaves time to answer.
   Instant answer_by_;
   std::optional<Instant> paused_at_;
   size_t recorded_count_ = 0;

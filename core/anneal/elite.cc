@@ -7,7 +7,7 @@
 namespace harmonium {
 
 bool Elite::Add(SharedSolution solution) {
-  if (solution->score > bar()) return false;
+  if (solution->score > cutoff()) return false;
   const Values& values = solution->values;
   const size_t hash = capacity_ == 1 ? 0 : absl::Hash<Values>()(values);
   for (ptrdiff_t k = 0; k < std::ssize(kept_); ++k) {

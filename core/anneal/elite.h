@@ -12,7 +12,7 @@ class Elite {
   explicit Elite(size_t capacity) : capacity_(capacity) {}
 
   // The score that a solution must beat to be worth building.
-  Score bar() const { return kept_.size() < capacity_ ? kWorstScore : kept_.back()->score; }
+  Score cutoff() const { return kept_.size() < capacity_ ? kWorstScore : kept_.back()->score; }
   Score best_score() const { return kept_.empty() ? kWorstScore : kept_.front()->score; }
   const std::vector<SharedSolution>& solutions() const { return kept_; }
 

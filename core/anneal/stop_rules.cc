@@ -22,7 +22,7 @@ constexpr Seconds kCapWithoutBudget{9.9};
 
 }  // namespace
 
-Cutoff Cutoff::For(const Limits& limits, Instant start, Instant deadline) {
+StopTime StopTime::For(const Limits& limits, Instant start, Instant deadline) {
   Instant limit = kNever;
   if (limits.time) {
     limit = start + *limits.time;

@@ -23,9 +23,9 @@ enum class StopReason : uint8_t {
 };
 
 // The moment at which a clock ends a job, and the reason then given.
-struct Cutoff {
+struct StopTime {
   // `start` is when a worker took the job; `deadline` is when the answer must be ready.
-  static Cutoff For(const Limits& limits, Instant start, Instant deadline);
+  static StopTime For(const Limits& limits, Instant start, Instant deadline);
 
   Instant when = kNever;
   StopReason reason = StopReason::kTimeLimit;

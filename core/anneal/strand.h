@@ -40,8 +40,8 @@ class Strand : public Pace {
   bool open_ended() const { return open_ended_; }
 
   Score best_score() const { return elite_.best_score(); }
-  Score bar() const { return elite_.bar(); }
-  bool Wants(Score score) const { return score < bar(); }
+  Score cutoff() const { return elite_.cutoff(); }
+  bool Wants(Score score) const { return score < cutoff(); }
   bool ReachesTarget(Score score) const { return score.feasible() && score.energy <= target_; }
 
   // Whether the search should pause to report this score at once, because it may end the run.

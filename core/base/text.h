@@ -11,6 +11,12 @@ namespace harmonium {
 
 bool IsUtf8(std::string_view text);
 
+// The text without its byte-order mark. Refuses what is not 8-bit text, such as UTF-16.
+absl::StatusOr<std::string_view> PlainText(std::string_view bytes);
+
+// A finite number. Refuses an integer that a double can't hold exactly.
+absl::StatusOr<double> ParseNumber(std::string_view word);
+
 // Any bytes as valid UTF-8 on one line: escaped, and cut between two characters if they are long.
 std::string Printable(std::string_view text, size_t longest);
 

@@ -11,30 +11,6 @@
 
 namespace harmonium::formats {
 
-absl::StatusOr<std::string_view> PlainText(std::string_view bytes) {
-  if (bytes.substr(0, 1024).contains('\0')) {
-    return Invalid("the file is not plain text; if it is UTF-16, save it as UTF-8");
-  }
-  return bytes.substr(bytes.starts_with("\xEF\xBB\xBF") ? 3 : 0);
-}
-
-absl::StatusOr<double> ParseNumber(std::string_view word) {
-  const std::string_view text =
-      word.substr(word.starts_with('+') && !word.starts_with("+-") ? 1 : 0);
-  const char* end = text.data() + text.size();
-  double value = 0;
-  const auto [stop, error] = std::from_chars(std::to_address(text.begin()), end, value);
-  if (error != std::errc() || stop != end || !std::isfinite(value)) {
-    const bool comma = stop != end && *stop == ',';
-    return Invalid(Quoted(word), " is not a finite number",
-                   comma ? "; write decimals with a point, and no thousands separators" : "");
-  }
-  if (std::abs(value) >= 0x1p53 && text.find_first_of(".eE") == std::string_view::npos) {
-    return Invalid(Quoted(word), " is too large to hold exactly; integers must be below 2^53");
-  }
-  return value;
-}
-
 void Lines::SkipLine() {
   at_ = std::find_if(at_, end_, IsLineEnd);
   if (at_ != end_) at_ += std::string_view(at_, end_).starts_with("\r\n") ? 2 : 1;

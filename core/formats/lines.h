@@ -5,14 +5,9 @@
 #include <string_view>
 
 #include "core/base/checkpoint.h"
+#include "core/base/text.h"
 
 namespace harmonium::formats {
-
-// The text without its byte-order mark. Refuses what is not 8-bit text, such as UTF-16.
-absl::StatusOr<std::string_view> PlainText(std::string_view bytes);
-
-// A finite number. Refuses an integer that a double can't hold exactly.
-absl::StatusOr<double> ParseNumber(std::string_view word);
 
 // Reads a text by lines and words. Any line ending does, blank lines are skipped, and words are
 // separated by spaces or tabs. Every error names the line.

@@ -5,7 +5,7 @@
 
 #include "core/anneal/model.h"
 #include "core/base/checkpoint.h"
-#include "core/formats/tour_files.h"
+#include "core/formats/tour/tour_files.h"
 
 namespace harmonium::formats {
 

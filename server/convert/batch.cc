@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "core/base/text.h"
-#include "core/harmony/learned/model.h"
+#include "core/completion/learned/model.h"
 #include "server/convert/files.h"
 #include "server/convert/result.h"
 
@@ -32,7 +32,7 @@ void SetError(const absl::Status& status, v1::Completion& completion) {
   completion.mutable_error()->set_message(std::string(status.message()));
 }
 
-void Describe(const harmony::Feature& feature, int32_t value, double number,
+void Describe(const completion::Feature& feature, int32_t value, double number,
               const double* probabilities, v1::Completion::Filled& filled) {
   filled.set_value(feature.values[value]);
   auto& by_name = *filled.mutable_probabilities();
@@ -47,7 +47,8 @@ void Describe(const harmony::Feature& feature, int32_t value, double number,
 
 absl::Status Batch::Load(std::unique_ptr<v1::CompleteRequest> request,
                          const CompleteOptions& options,
-                         std::shared_ptr<const harmony::Knowledge> stored, Checkpoint& checkpoint) {
+                         std::shared_ptr<const completion::CompletionModel> stored,
+                         Checkpoint& checkpoint) {
   request_ = std::move(request);
   options_ = options;
   if (static_cast<int>(request_->has_file()) + request_->has_rows() + !request_->given().empty() >
@@ -61,10 +62,11 @@ absl::Status Batch::Load(std::unique_ptr<v1::CompleteRequest> request,
   RETURN_IF_ERROR(checkpoint.Reserve(100.0 * records_.rows));
   records_.markers.assign(request_->missing_markers().begin(), request_->missing_markers().end());
   if (stored != nullptr) {
-    draft_ = Draft(std::move(stored));
+    unlearned_ = UnlearnedModel(std::move(stored));
     return absl::OkStatus();
   }
-  ASSIGN_OR_RETURN(draft_, Prefixed("model.", Draft::Read(request_->model(), checkpoint)));
+  ASSIGN_OR_RETURN(unlearned_,
+                   Prefixed("model.", UnlearnedModel::Read(request_->model(), checkpoint)));
   request_->clear_model();
   for (const std::string& note : checkpoint.notes()) rest_.add_notes(note);
   return absl::OkStatus();
@@ -77,7 +79,7 @@ absl::Status Batch::ReadRecords(Checkpoint& checkpoint) {
   } else if (!request_->has_file()) {
     records_ = ToRecords(request_->given());
   } else if (file.format() == "csv") {
-    ASSIGN_OR_RETURN(records_, formats::Records::FromCsv(ContentOf(file), checkpoint));
+    ASSIGN_OR_RETURN(records_, tables::Records::FromCsv(ContentOf(file), checkpoint));
   } else if (file.format() == "evid") {
     ASSIGN_OR_RETURN(evidence_, formats::Evidence::Read(ContentOf(file), checkpoint));
     records_.rows = evidence_.set_count();  // Its cells wait for the features.
@@ -87,62 +89,65 @@ absl::Status Batch::ReadRecords(Checkpoint& checkpoint) {
   return absl::OkStatus();
 }
 
-Task<absl::Status> Batch::Learn(Means& means) {
-  const bool learns = draft_.needs_learning();
+Task<absl::Status> Batch::Learn(Context& context) {
+  const bool learns = unlearned_.needs_learning();
   const Ticks answering = std::max(5e4, 2000.0 * records_.columns.size()) * records_.rows;
-  knowledge_ =
-      co_await draft_.Finish(0.7 * (means.horizon() - answering), options_.seed, means.pace);
-  if (learns) *rest_.mutable_model() = Summarize(*knowledge_);
+  completion_model_ = co_await unlearned_.Finish(0.7 * (context.horizon() - answering),
+                                                 options_.seed, context.pace);
+  if (learns) *rest_.mutable_model() = Summarize(*completion_model_);
   Checkpoint never;
   if (request_->file().format() == "evid") {
-    auto records = evidence_.ToRecords(knowledge_->features());
+    auto records = evidence_.ToRecords(completion_model_->features());
     if (!records.ok()) co_return Prefixed("file: ", records.status());
     records_ = *std::move(records);
   }
-  std::vector<harmony::LeftOut> left_out;
-  if (const auto* learned = dynamic_cast<const harmony::LearnedModel*>(knowledge_.get())) {
+  std::vector<completion::LeftOut> left_out;
+  if (const auto* learned =
+          dynamic_cast<const completion::LearnedModel*>(completion_model_.get())) {
     left_out = learned->learned().left_out;
   }
-  auto questions = formats::Questions::Create(records_, knowledge_->features(), left_out, never);
+  auto questions =
+      formats::Questions::Create(records_, completion_model_->features(), left_out, never);
   if (!questions.ok()) co_return Prefixed(PathOfRows(*request_), questions.status());
   for (const std::string& note : questions->notes()) rest_.add_notes(note);
   questions_.emplace(*std::move(questions));
   co_return absl::OkStatus();
 }
 
-Task<absl::Status> Batch::Answer(Means& means) {
+Task<absl::Status> Batch::Answer(Context& context) {
   if (!questions_ || records_.rows == 0) co_return absl::OkStatus();
   const formats::Questions& questions = *questions_;
-  const Ticks cap = knowledge_->RowCap(
+  const Ticks cap = completion_model_->RowCap(
       records_.rows,
-      options_.time_limit ? means.horizon() : std::min(means.horizon(), kWorkWithoutLimit));
-  const auto share = [&] { return means.horizon() / static_cast<Ticks>(records_.rows - done_); };
+      options_.time_limit ? context.horizon() : std::min(context.horizon(), kWorkWithoutLimit));
+  const auto share = [&] { return context.horizon() / static_cast<Ticks>(records_.rows - done_); };
   for (size_t reserved = size_t{1} << 20; done_ < records_.rows;) {
     const formats::Question question = questions.Read(done_);
-    harmony::Answer answer{.status = question.status};
+    completion::Answer answer{.status = question.status};
     if (question.status.ok()) {
       Random random(options_.seed, Fingerprint(question.given));
-      harmony::Effort effort(means.pace, random, std::min(cap, 2 * share()),
-                             [&] { return means.horizon() - 1e4 * (records_.rows - done_); });
-      effort.borrow = means.borrow;
-      answer = co_await knowledge_->Complete(question.given, options_.wishes, effort);
+      completion::Budget budget(context.pace, random, std::min(cap, 2 * share()),
+                                [&] { return context.horizon() - 1e4 * (records_.rows - done_); });
+      budget.borrow = context.borrow;
+      answer = co_await completion_model_->Complete(question.given, options_.query_options, budget);
     }
     const size_t before = bytes_.size();
     Write(question, answer, questions);
     if (bytes_.size() > reserved) {
       reserved = std::min(bytes_.size() * 5 / 4, kMostAnswerBytes);
-      if (bytes_.size() > kMostAnswerBytes || !means.borrow(kAnswers, kCopies * reserved)) {
+      if (bytes_.size() > kMostAnswerBytes || !context.borrow(kAnswers, kCopies * reserved)) {
         co_return absl::ResourceExhaustedError(absl::StrCat(
             "the answers to the first ", done_,
             " rows pass the limit of 900 MB, or what --max-memory leaves; send fewer rows"));
       }
     }
-    co_await means.pace.Spend(500 + 30.0 * question.given.size() + 8.0 * (bytes_.size() - before));
+    co_await context.pace.Spend(500 + 30.0 * question.given.size() +
+                                8.0 * (bytes_.size() - before));
   }
   co_return absl::OkStatus();
 }
 
-void Batch::Write(const formats::Question& question, const harmony::Answer& answer,
+void Batch::Write(const formats::Question& question, const completion::Answer& answer,
                   const formats::Questions& questions) {
   v1::Completion& completion = *row_.add_completions();
   for (const std::string& note : question.notes) completion.add_notes(note);
@@ -151,7 +156,7 @@ void Batch::Write(const formats::Question& question, const harmony::Answer& answ
     Append();
     return;
   }
-  const harmony::Features& features = knowledge_->features();
+  const completion::Features& features = completion_model_->features();
   std::vector<uint32_t> shown;
   const double* probabilities = answer.probabilities.data();
   for (size_t k = 0; k < answer.features.size(); ++k) {
@@ -175,7 +180,7 @@ void Batch::Write(const formats::Question& question, const harmony::Answer& answ
     other.set_harmony(answer.wholes[k].harmony);
     for (const uint32_t f : shown) other.add_values(features[f].values[answer.wholes[k].values[f]]);
   }
-  for (const harmony::Support& support : answer.supports) {
+  for (const completion::Support& support : answer.supports) {
     v1::Completion::Support& proto = *completion.add_supports();
     proto.set_name(support.name);
     proto.set_strength(support.strength);

@@ -4,11 +4,11 @@
 #include <optional>
 #include <string>
 
-#include "core/base/means.h"
-#include "core/formats/evidence.h"
-#include "core/formats/questions.h"
+#include "core/base/context.h"
+#include "core/formats/completion/evidence.h"
+#include "core/formats/completion/questions.h"
 #include "harmonium/v1/service.pb.h"
-#include "server/convert/knowledge.h"
+#include "server/convert/completion_model.h"
 #include "server/convert/options.h"
 
 namespace harmonium::convert {
@@ -18,10 +18,11 @@ class Batch {
  public:
   // `stored` is the named model, or null.
   absl::Status Load(std::unique_ptr<v1::CompleteRequest> request, const CompleteOptions& options,
-                    std::shared_ptr<const harmony::Knowledge> stored, Checkpoint& checkpoint);
+                    std::shared_ptr<const completion::CompletionModel> stored,
+                    Checkpoint& checkpoint);
 
-  Task<absl::Status> Learn(Means& means);
-  Task<absl::Status> Answer(Means& means);
+  Task<absl::Status> Learn(Context& context);
+  Task<absl::Status> Answer(Context& context);
 
   // The serialised response. Rows that were not reached get `unreached` as their error.
   std::string Finish(const absl::Status& unreached, Seconds load_time, Seconds solve_time,
@@ -33,16 +34,16 @@ class Batch {
 
  private:
   absl::Status ReadRecords(Checkpoint& checkpoint);
-  void Write(const formats::Question& question, const harmony::Answer& answer,
+  void Write(const formats::Question& question, const completion::Answer& answer,
              const formats::Questions& questions);
   void Append();
 
   std::unique_ptr<v1::CompleteRequest> request_;
   CompleteOptions options_;
-  Draft draft_;
-  std::shared_ptr<const harmony::Knowledge> knowledge_;
+  UnlearnedModel unlearned_;
+  std::shared_ptr<const completion::CompletionModel> completion_model_;
   formats::Evidence evidence_;
-  formats::Records records_;
+  tables::Records records_;
   std::optional<formats::Questions> questions_;
   v1::CompleteResponse rest_;
   v1::CompleteResponse row_;  // Messages that are written one after another read as their merger.

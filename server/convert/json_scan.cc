@@ -127,7 +127,7 @@ class Scanner {
     scan_.binary_bytes += kBytesPerValue + (first == '"' || first == '\'' ? token.size() : 0);
     if (first == '-' || absl::ascii_isdigit(first)) {
       if (token.size() <= kLongestExactInteger) return absl::OkStatus();
-      const absl::StatusOr<double> number = formats::ParseNumber(token);
+      const absl::StatusOr<double> number = ParseNumber(token);
       return number.ok() ? absl::OkStatus() : Error(number.status().message());
     }
     const Scope& scope = scopes_.back();

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <utility>
 
-#include "core/harmony/kernels.h"
-#include "core/harmony/learned/model.h"
+#include "core/completion/learned/model.h"
+#include "core/completion/model/kernels.h"
 #include "harmonium/store/v1/model.pb.h"
-#include "server/convert/knowledge.h"
+#include "server/convert/completion_model.h"
 #include "server/convert/wire.h"
 
 namespace harmonium::convert {
@@ -24,9 +24,9 @@ std::vector<T> Take(const Field& field) {
   return {field.begin(), field.end()};
 }
 
-void Write(const harmony::Learned& learned, kept::Learned& proto) {
+void Write(const completion::Learned& learned, kept::Learned& proto) {
   for (size_t f = 0; f < learned.features.size(); ++f) {
-    const harmony::Feature& feature = learned.features[f];
+    const completion::Feature& feature = learned.features[f];
     kept::Learned::Column& column = *proto.add_columns();
     column.mutable_feature()->set_name(feature.name);
     Put(column.mutable_feature()->mutable_values(), feature.values);
@@ -35,27 +35,27 @@ void Write(const harmony::Learned& learned, kept::Learned& proto) {
     for (const auto [low, median, high] : feature.bins)
       Put(column.mutable_bins(), std::array{low, median, high});
   }
-  for (const auto& [traces, say] : learned.prototypes) {
+  for (const auto& [traces, weights] : learned.prototypes) {
     kept::Learned::Prototypes& member = *proto.add_prototypes();
-    Put(member.mutable_say(), say);
+    Put(member.mutable_say(), weights);
     member.set_sharpness(traces.sharpness);
     Put(member.mutable_prior(), traces.prior);
     Put(member.mutable_logs(), traces.logs);
   }
-  for (const auto& [traces, say] : learned.neighbours) {
+  for (const auto& [traces, weights] : learned.neighbours) {
     kept::Learned::Neighbours& member = *proto.add_neighbours();
-    Put(member.mutable_say(), say);
+    Put(member.mutable_say(), weights);
     member.set_sharpness(traces.sharpness);
     Put(member.mutable_cells(), traces.cells);
     Put(member.mutable_numbers(), traces.numbers);
   }
-  for (const auto& [traces, say] : learned.pairs) {
+  for (const auto& [traces, weights] : learned.pairs) {
     kept::Learned::Pairs& member = *proto.add_pairs();
-    Put(member.mutable_say(), say);
+    Put(member.mutable_say(), weights);
     Put(member.mutable_bias(), traces.bias);
     Put(member.mutable_weights(), traces.weights);
   }
-  for (const harmony::Dependency& dependency : learned.dependencies) {
+  for (const completion::Dependency& dependency : learned.dependencies) {
     kept::Learned::Dependency& each = *proto.add_dependencies();
     each.set_cause(dependency.cause);
     each.set_effect(dependency.effect);
@@ -69,11 +69,11 @@ void Write(const harmony::Learned& learned, kept::Learned& proto) {
   }
 }
 
-harmony::Learned Read(const kept::Learned& proto) {
-  harmony::Learned learned;
+completion::Learned Read(const kept::Learned& proto) {
+  completion::Learned learned;
   for (const kept::Learned::Column& column : proto.columns()) {
-    harmony::Feature& feature = learned.features.emplace_back(
-        harmony::Feature{column.feature().name(), Take<std::string>(column.feature().values())});
+    completion::Feature& feature = learned.features.emplace_back(
+        completion::Feature{column.feature().name(), Take<std::string>(column.feature().values())});
     for (int k = 0; k + 2 < column.bins_size(); k += 3)
       feature.bins.push_back({column.bins(k), column.bins(k + 1), column.bins(k + 2)});
     learned.items.starts.push_back(learned.items.count() + feature.values.size());
@@ -104,32 +104,32 @@ harmony::Learned Read(const kept::Learned& proto) {
 }
 
 // Whether the arrays have the sizes that answering relies on.
-bool IsWhole(const harmony::Learned& learned) {
-  const harmony::Items& items = learned.items;
+bool IsWhole(const completion::Learned& learned) {
+  const completion::Items& items = learned.items;
   const auto all = [&](const auto& members, auto fits) {
     return std::ranges::all_of(members, [&](const auto& member) {
-      return member.say.size() == items.features() && fits(member.traces);
+      return member.mixture_weights.size() == items.features() && fits(member.traces);
     });
   };
-  const auto prototypes_fit = [&](const harmony::Prototypes& traces) {
-    return traces.width() > 0 && traces.width() % harmony::kGroup == 0 &&
+  const auto prototypes_fit = [&](const completion::Prototypes& traces) {
+    return traces.width() > 0 && traces.width() % completion::kGroup == 0 &&
            traces.logs.size() == traces.width() * items.count();
   };
-  const auto neighbours_fit = [&](const harmony::Neighbours& traces) {
-    return traces.size() <= harmony::Neighbours::kMostRows &&
+  const auto neighbours_fit = [&](const completion::Neighbours& traces) {
+    return traces.size() <= completion::Neighbours::kMostRows &&
            traces.cells.size() == traces.NewScores().size() * items.features();
   };
-  const auto pairs_fit = [&](const harmony::Pairs& traces) {
-    return traces.width() == harmony::Padded(items.count()) &&
+  const auto pairs_fit = [&](const completion::Pairs& traces) {
+    return traces.width() == completion::Padded(items.count()) &&
            traces.weights.size() == traces.width() * traces.width();
   };
-  const auto dependency_fits = [&](const harmony::Dependency& each) {
+  const auto dependency_fits = [&](const completion::Dependency& each) {
     return std::max(each.cause, each.effect) < items.features() &&
            each.effects.size() == items.size(each.cause) &&
            std::ranges::all_of(
                each.effects,
                [&](int16_t v) {
-                 return v >= harmony::kMissing && std::cmp_less(v, items.size(each.effect));
+                 return v >= completion::kMissing && std::cmp_less(v, items.size(each.effect));
                });
   };
   return std::ranges::all_of(learned.dependencies, dependency_fits) &&
@@ -140,9 +140,10 @@ bool IsWhole(const harmony::Learned& learned) {
 
 }  // namespace
 
-std::string ToKeptBytes(const harmony::Knowledge& knowledge, const v1::CompletionModel& given) {
+std::string ToKeptBytes(const completion::CompletionModel& completion_model,
+                        const v1::CompletionModel& given) {
   kept::KeptModel proto;
-  if (const auto* model = dynamic_cast<const harmony::LearnedModel*>(&knowledge)) {
+  if (const auto* model = dynamic_cast<const completion::LearnedModel*>(&completion_model)) {
     Write(model->learned(), *proto.mutable_learned());
   } else {
     *proto.mutable_given() = given;
@@ -150,20 +151,20 @@ std::string ToKeptBytes(const harmony::Knowledge& knowledge, const v1::Completio
   return proto.SerializeAsString();
 }
 
-harmony::KnowledgeOrError FromKeptBytes(std::string_view bytes, Checkpoint& checkpoint) {
+completion::CompletionModelOrError FromKeptBytes(std::string_view bytes, Checkpoint& checkpoint) {
   kept::KeptModel proto;
   absl::Status status = Parse(bytes, proto, checkpoint);
   const bool parsed = status.ok();
   if (!parsed && !absl::IsInvalidArgument(status)) return status;
   if (parsed && proto.has_given()) {
-    ASSIGN_OR_RETURN(Draft draft, Draft::Read(proto.given(), checkpoint));
+    ASSIGN_OR_RETURN(UnlearnedModel unlearned, UnlearnedModel::Read(proto.given(), checkpoint));
     Pace pace;
-    return checkpoint.Run(pace, draft.Finish(kInfinity, 0, pace));
+    return checkpoint.Run(pace, unlearned.Finish(kInfinity, 0, pace));
   }
-  harmony::Learned learned = Read(proto.learned());
+  completion::Learned learned = Read(proto.learned());
   if (!parsed || !IsWhole(learned)) return absl::DataLossError("the stored model is damaged");
   for (auto& member : learned.prototypes) member.traces.Finish();
-  return harmony::LearnedModel::Create(std::move(learned), checkpoint);
+  return completion::LearnedModel::Create(std::move(learned), checkpoint);
 }
 
 }  // namespace harmonium::convert

@@ -123,12 +123,13 @@ absl::StatusOr<CompleteOptions> ToOptions(const v1::CompleteOptions& proto) {
   CompleteOptions options{.seed = proto.seed()};
   ASSIGN_OR_RETURN(options.time_limit,
                    ToSeconds("time_limit", proto.has_time_limit(), proto.time_limit()));
-  harmony::Wishes& wishes = options.wishes;
-  ASSIGN_OR_RETURN(wishes.completion_count,
+  completion::QueryOptions& query_options = options.query_options;
+  ASSIGN_OR_RETURN(query_options.completion_count,
                    ToCount("completion_count", proto.completion_count(), 1, kMostSolutions));
-  ASSIGN_OR_RETURN(wishes.support_count,
-                   ToCount("support_count", proto.support_count(),
-                           proto.has_support_count() ? 0 : wishes.support_count, kMostSolutions));
+  ASSIGN_OR_RETURN(
+      query_options.support_count,
+      ToCount("support_count", proto.support_count(),
+              proto.has_support_count() ? 0 : query_options.support_count, kMostSolutions));
   return options;
 }
 

@@ -2,7 +2,7 @@
 
 #include "absl/status/statusor.h"
 #include "core/anneal/options.h"
-#include "core/harmony/answer.h"
+#include "core/completion/model/answer.h"
 #include "harmonium/v1/completion.pb.h"
 #include "harmonium/v1/options.pb.h"
 
@@ -17,7 +17,7 @@ struct Options {
 struct CompleteOptions {
   std::optional<Seconds> time_limit;
   uint64_t seed = 0;
-  harmony::Wishes wishes;
+  completion::QueryOptions query_options;
 };
 
 absl::StatusOr<CompleteOptions> ToOptions(const v1::CompleteOptions& proto);

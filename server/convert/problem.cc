@@ -36,7 +36,7 @@ ModelOrError ToModel(const v1::ProblemFile& file, Checkpoint& checkpoint) {
   const formats::RouteChoices route{file.open(), file.start(), file.end()};
   const std::string_view bytes = ContentOf(file);
   if (file.format() != "json") return formats::Read(file.format(), bytes, checkpoint, route);
-  ASSIGN_OR_RETURN(const std::string_view text, formats::PlainText(bytes));
+  ASSIGN_OR_RETURN(const std::string_view text, PlainText(bytes));
   v1::Problem problem;
   RETURN_IF_ERROR(ParseJson(text, problem, checkpoint));
   return FamilyToModel(problem, route, checkpoint);

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/quadratic/model.h"
+#include "core/quadratic/model/model.h"
 #include "server/convert/problem.h"
 
 namespace harmonium::convert {

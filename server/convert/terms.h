@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/constraints/rule.h"
+#include "core/constraints/model/rule.h"
 #include "harmonium/v1/constraints.pb.h"
 
 namespace harmonium::convert {

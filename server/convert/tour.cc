@@ -13,7 +13,7 @@ using Proto = v1::TourProblem;
 using Numbers = google::protobuf::RepeatedField<double>;
 using Axes = std::vector<std::pair<const char*, const Numbers*>>;
 
-absl::Status SetPoints(const Axes& axes, tour::Distances& distances, Checkpoint& checkpoint) {
+absl::Status SetPoints(const Axes& axes, geometry::Distances& distances, Checkpoint& checkpoint) {
   const int size = axes.front().second->size();
   for (const auto& [field, numbers] : axes) {
     if (numbers->size() == size) continue;
@@ -24,19 +24,20 @@ absl::Status SetPoints(const Axes& axes, tour::Distances& distances, Checkpoint&
   distances.points.reserve(size);
   for (int i = 0; i < size; ++i) {
     RETURN_IF_ERROR(checkpoint.Pass(15));
-    tour::Point& point = distances.points.emplace_back();
+    geometry::Point& point = distances.points.emplace_back();
     for (size_t axis = 0; axis < axes.size(); ++axis) point[axis] = axes[axis].second->Get(i);
   }
   return absl::OkStatus();
 }
 
-absl::Status SetMatrix(const Numbers& entries, tour::Distances& distances, Checkpoint& checkpoint) {
+absl::Status SetMatrix(const Numbers& entries, geometry::Distances& distances,
+                       Checkpoint& checkpoint) {
   const auto size = static_cast<int>(std::lround(std::sqrt(entries.size())));
   if (size * size != entries.size()) {
     return Invalid("matrix.distances: has ", entries.size(),
                    " entries, which is not a square number");
   }
-  distances.metric = tour::Metric::kMatrix;
+  distances.metric = geometry::Metric::kMatrix;
   distances.size = size;
   distances.matrix.reserve(entries.size());
   for (auto row = entries.begin(); row != entries.end(); row += size) {
@@ -64,15 +65,15 @@ absl::StatusOr<tour::Spec> ReadColumns(const Proto::Columns& given, Checkpoint& 
                      " numbers or as many texts");
   }
   const auto cell = [&](size_t row, size_t k) { return CellOf(columns[static_cast<int>(k)], row); };
-  ASSIGN_OR_RETURN(const auto table, formats::Table::Of(rows, columns.size(), cell, checkpoint));
+  ASSIGN_OR_RETURN(const auto table, tables::Sheet::Of(rows, columns.size(), cell, checkpoint));
   return formats::ReadPointColumns(table, given.places(), checkpoint);
 }
 
-absl::Status SetDistances(const Proto& problem, tour::Distances& distances,
+absl::Status SetDistances(const Proto& problem, geometry::Distances& distances,
                           Checkpoint& checkpoint) {
   if (problem.has_matrix()) return SetMatrix(problem.matrix().distances(), distances, checkpoint);
   if (problem.has_places()) {
-    distances.metric = tour::Metric::kGreatCircle;
+    distances.metric = geometry::Metric::kGreatCircle;
     return SetPoints({{"places.latitude", &problem.places().latitude()},
                       {"places.longitude", &problem.places().longitude()}},
                      distances, checkpoint);

@@ -6,31 +6,31 @@
 #include <utility>
 
 #include "core/base/text.h"
-#include "core/harmony/factor_model.h"
-#include "core/harmony/pattern_model.h"
-#include "core/harmony/trace_model.h"
+#include "core/completion/written/factor_model.h"
+#include "core/completion/written/pattern_model.h"
+#include "core/completion/written/trace_model.h"
 
 namespace harmonium::convert {
 namespace {
 
-using harmony::Features;
-using harmony::Trace;
+using completion::Features;
+using completion::Trace;
 using Names = google::protobuf::RepeatedPtrField<std::string>;
 
 absl::StatusOr<Features> ToFeatures(const google::protobuf::RepeatedPtrField<v1::Feature>& protos,
                                     Checkpoint& checkpoint) {
-  std::vector<harmony::Feature> features;
+  std::vector<completion::Feature> features;
   for (const v1::Feature& proto : protos)
     features.push_back({proto.name(), {proto.values().begin(), proto.values().end()}});
   return Features::Create(std::move(features), checkpoint);
 }
 
-absl::StatusOr<harmony::Scope> ToScope(const Features& features, const Names& names) {
-  harmony::Scope scope;
+absl::StatusOr<completion::Scope> ToScope(const Features& features, const Names& names) {
+  completion::Scope scope;
   for (const std::string& name : names) {
     ASSIGN_OR_RETURN(scope.emplace_back(), features.IndexOf(name));
   }
-  RETURN_IF_ERROR(harmony::CheckScope(features, scope));
+  RETURN_IF_ERROR(completion::CheckScope(features, scope));
   return scope;
 }
 
@@ -69,17 +69,17 @@ absl::Status CheckWidth(const v1::Table& table, int row) {
 }
 
 // Adds every combination that a row allows, where kMissing allows any value.
-absl::Status Expand(const Features& features, const harmony::Scope& scope, const Values& row,
+absl::Status Expand(const Features& features, const completion::Scope& scope, const Values& row,
                     std::set<Values>& allowed, Checkpoint& checkpoint) {
   Values combination = row;
-  std::ranges::replace(combination, harmony::kMissing, 0);
+  std::ranges::replace(combination, completion::kMissing, 0);
   for (size_t c = 0; c < row.size();) {
     RETURN_IF_ERROR(checkpoint.Pass(200));
     allowed.insert(combination);
     if (allowed.size() * row.size() > (size_t{1} << 21))
       return Invalid("the rule's combinations pass the limit of 2^21 values");
     for (c = 0; c < row.size(); ++c) {
-      if (row[c] != harmony::kMissing) continue;
+      if (row[c] != completion::kMissing) continue;
       if (std::cmp_less(++combination[c], features.sizes()[scope[c]])) break;
       combination[c] = 0;
     }
@@ -87,10 +87,10 @@ absl::Status Expand(const Features& features, const harmony::Scope& scope, const
   return absl::OkStatus();
 }
 
-absl::StatusOr<Values> ToRow(const Features& features, const harmony::Scope& scope,
+absl::StatusOr<Values> ToRow(const Features& features, const completion::Scope& scope,
                              const v1::Table& table, int r) {
   RETURN_IF_ERROR(CheckWidth(table, r));
-  Values row(scope.size(), harmony::kMissing);
+  Values row(scope.size(), completion::kMissing);
   for (int c = 0; c < table.columns_size(); ++c) {
     if (table.rows(r).cells(c).empty()) continue;
     ASSIGN_OR_RETURN(row[c], features.ValueOf(scope[c], table.rows(r).cells(c)));
@@ -103,7 +103,7 @@ absl::Status AddRule(const Features& features, const v1::WrittenTraces::Rule& ru
                      const std::string& name, std::vector<Trace>& traces, Checkpoint& checkpoint) {
   ASSIGN_OR_RETURN(const double strength, StrengthOf(rule));
   const v1::Table& table = rule.allowed();
-  ASSIGN_OR_RETURN(const harmony::Scope scope,
+  ASSIGN_OR_RETURN(const completion::Scope scope,
                    Prefixed("allowed.columns: ", ToScope(features, table.columns())));
   if (scope.empty()) return Invalid("allowed.columns: is missing");
   std::set<Values> allowed;
@@ -127,10 +127,11 @@ absl::Status AddRule(const Features& features, const v1::WrittenTraces::Rule& ru
 
 }  // namespace
 
-harmony::KnowledgeOrError ToKnowledge(const v1::WrittenTraces& proto, Checkpoint& checkpoint) {
+completion::CompletionModelOrError ToCompletionModel(const v1::WrittenTraces& proto,
+                                                     Checkpoint& checkpoint) {
   ASSIGN_OR_RETURN(Features features, ToFeatures(proto.features(), checkpoint));
-  harmony::TraceModel::Spec spec{.temperature = proto.temperature(),
-                                 .matches_minus_mismatches = proto.matches_minus_mismatches()};
+  completion::TraceModel::Spec spec{.temperature = proto.temperature(),
+                                    .matches_minus_mismatches = proto.matches_minus_mismatches()};
   if (proto.has_kappa()) spec.kappa = proto.kappa();
   for (int t = 0; t < proto.traces_size(); ++t) {
     RETURN_IF_ERROR(checkpoint.Pass(200.0 * proto.traces(t).values_size()));
@@ -147,16 +148,17 @@ harmony::KnowledgeOrError ToKnowledge(const v1::WrittenTraces& proto, Checkpoint
         Prefixed(path + ".", AddRule(features, rule, rule.name().empty() ? path : rule.name(),
                                      spec.traces, checkpoint)));
   }
-  return harmony::TraceModel::Create(std::move(features), std::move(spec), checkpoint);
+  return completion::TraceModel::Create(std::move(features), std::move(spec), checkpoint);
 }
 
-harmony::KnowledgeOrError ToKnowledge(const v1::FactorTables& proto, Checkpoint& checkpoint) {
+completion::CompletionModelOrError ToCompletionModel(const v1::FactorTables& proto,
+                                                     Checkpoint& checkpoint) {
   ASSIGN_OR_RETURN(Features features, ToFeatures(proto.features(), checkpoint));
-  auto model = std::make_shared<harmony::FactorModel>(std::move(features));
+  auto model = std::make_shared<completion::FactorModel>(std::move(features));
   for (int f = 0; f < proto.factors_size(); ++f) {
     const v1::FactorTables::Factor& factor = proto.factors(f);
     const std::string path = absl::StrCat("factors[", f, "].");
-    ASSIGN_OR_RETURN(harmony::Scope scope,
+    ASSIGN_OR_RETURN(completion::Scope scope,
                      Prefixed(path + "features: ", ToScope(model->features(), factor.features())));
     RETURN_IF_ERROR(Prefixed(
         path, model->Add(factor.name(), std::move(scope),
@@ -166,7 +168,8 @@ harmony::KnowledgeOrError ToKnowledge(const v1::FactorTables& proto, Checkpoint&
   return model;
 }
 
-harmony::KnowledgeOrError ToKnowledge(const v1::Patterns& proto, Checkpoint& checkpoint) {
+completion::CompletionModelOrError ToCompletionModel(const v1::Patterns& proto,
+                                                     Checkpoint& checkpoint) {
   const v1::Table& table = proto.patterns();
   if (proto.values_size() != 2)
     return Invalid("values: must list the two values that features take");
@@ -175,12 +178,12 @@ harmony::KnowledgeOrError ToKnowledge(const v1::Patterns& proto, Checkpoint& che
                    " patterns");
   }
   if (table.columns().empty()) return Invalid("patterns.columns: is missing");
-  std::vector<harmony::Feature> named;
+  std::vector<completion::Feature> named;
   for (const std::string& column : table.columns())
     named.push_back({column, {proto.values(0), proto.values(1)}});
   ASSIGN_OR_RETURN(Features features, Prefixed("patterns.columns: as ",
                                                Features::Create(std::move(named), checkpoint)));
-  harmony::PatternModel::Spec spec{.hebbian = proto.hebbian(), .noisy = proto.noisy()};
+  completion::PatternModel::Spec spec{.hebbian = proto.hebbian(), .noisy = proto.noisy()};
   for (int r = 0; r < table.rows_size(); ++r) {
     RETURN_IF_ERROR(checkpoint.Pass(50.0 * table.columns_size()));
     const std::string path = absl::StrCat("patterns.rows[", r, "]: ");
@@ -193,7 +196,7 @@ harmony::KnowledgeOrError ToKnowledge(const v1::Patterns& proto, Checkpoint& che
     }
     spec.names.push_back(proto.names().empty() ? absl::StrCat("pattern ", r) : proto.names(r));
   }
-  return harmony::PatternModel::Create(std::move(features), std::move(spec), checkpoint);
+  return completion::PatternModel::Create(std::move(features), std::move(spec), checkpoint);
 }
 
 }  // namespace harmonium::convert

@@ -1,13 +1,16 @@
 #pragma once
 
-#include "core/harmony/knowledge.h"
+#include "core/completion/model/model.h"
 #include "harmonium/v1/completion.pb.h"
 
 namespace harmonium::convert {
 
 // Paths start inside the message.
-harmony::KnowledgeOrError ToKnowledge(const v1::WrittenTraces& proto, Checkpoint& checkpoint);
-harmony::KnowledgeOrError ToKnowledge(const v1::FactorTables& proto, Checkpoint& checkpoint);
-harmony::KnowledgeOrError ToKnowledge(const v1::Patterns& proto, Checkpoint& checkpoint);
+completion::CompletionModelOrError ToCompletionModel(const v1::WrittenTraces& proto,
+                                                     Checkpoint& checkpoint);
+completion::CompletionModelOrError ToCompletionModel(const v1::FactorTables& proto,
+                                                     Checkpoint& checkpoint);
+completion::CompletionModelOrError ToCompletionModel(const v1::Patterns& proto,
+                                                     Checkpoint& checkpoint);
 
 }  // namespace harmonium::convert

@@ -39,7 +39,7 @@ absl::StatusOr<jobs::JobSpec> Attempt::Spec(Seconds most_time, uint32_t workers)
   ASSIGN_OR_RETURN(options_, convert::ToOptions(given));
   RunOptions run = options_.run;
   Limits& limits = run.limits;
-  whole_time_ = std::min(most_time, Cutoff::For(limits, Instant(), kNever).when - Instant());
+  whole_time_ = std::min(most_time, StopTime::For(limits, Instant(), kNever).when - Instant());
   const Seconds used(earlier_.elapsed_seconds());
   const Seconds least(0.001);
   if (limits.time) limits.time = std::max(least, *limits.time - used);

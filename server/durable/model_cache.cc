@@ -2,7 +2,7 @@
 
 namespace harmonium::durable {
 
-std::shared_ptr<const harmony::Knowledge> ModelCache::Find(const Key& key) {
+std::shared_ptr<const completion::CompletionModel> ModelCache::Find(const Key& key) {
   const std::lock_guard lock(mutex_);
   const auto place = places_.find(key);
   if (place == places_.end()) return nullptr;
@@ -11,7 +11,7 @@ std::shared_ptr<const harmony::Knowledge> ModelCache::Find(const Key& key) {
 }
 
 void ModelCache::Add(const Key& key, int64_t number,
-                     std::shared_ptr<const harmony::Knowledge> model, uint64_t epoch) {
+                     std::shared_ptr<const completion::CompletionModel> model, uint64_t epoch) {
   const size_t bytes = model->bytes();
   const std::lock_guard lock(mutex_);
   if (epoch != epoch_ || bytes > most_bytes_) return;

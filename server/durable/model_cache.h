@@ -10,7 +10,7 @@
 #include <utility>
 #include <vector>
 
-#include "core/harmony/knowledge.h"
+#include "core/completion/model/model.h"
 
 namespace harmonium::durable {
 
@@ -21,11 +21,11 @@ class ModelCache {
 
   explicit ModelCache(size_t most_bytes) : most_bytes_(most_bytes) {}
 
-  std::shared_ptr<const harmony::Knowledge> Find(const Key& key);
+  std::shared_ptr<const completion::CompletionModel> Find(const Key& key);
 
   // `epoch` is from before the model was read. If any has been deleted since, it may be this one,
   // which is then not kept.
-  void Add(const Key& key, int64_t number, std::shared_ptr<const harmony::Knowledge> model,
+  void Add(const Key& key, int64_t number, std::shared_ptr<const completion::CompletionModel> model,
            uint64_t epoch);
   void Forget(const Key& key);
   uint64_t epoch() const;
@@ -39,7 +39,7 @@ class ModelCache {
     Key key;
     int64_t number;
     size_t bytes;
-    std::shared_ptr<const harmony::Knowledge> model;
+    std::shared_ptr<const completion::CompletionModel> model;
   };
 
   void Drop(const Key& key);

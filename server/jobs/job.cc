@@ -58,7 +58,7 @@ Job::Step Job::LoadOrEnd(const std::function<void()>& meanwhile) {
     const std::lock_guard lock(mutex_);
     started_ = timing.start;
   }
-  const Cutoff cutoff = Cutoff::For(spec_.options.limits, timing.start, timing.end());
+  const StopTime cutoff = StopTime::For(spec_.options.limits, timing.start, timing.end());
   std::optional<StopReason> interruption;
   const auto poll = [&] {
     meanwhile();
@@ -147,7 +147,7 @@ void Job::Resume() {
 
 Seconds Job::time_left() const {
   const Limits& limits = spec_.options.limits;
-  Seconds length = Cutoff::For(limits, Instant(), kNever).when - Instant();
+  Seconds length = StopTime::For(limits, Instant(), kNever).when - Instant();
   if (limits.work) length = std::min(length, Seconds(1e-9 * kTicksPerUnit * *limits.work));
   return std::min(std::min(length, spec_.most_time) - running_time(),
                   spec_.deadline - clock_.Now());

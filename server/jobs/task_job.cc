@@ -17,12 +17,14 @@ TaskJob::TaskJob(JobSpec spec, std::shared_ptr<Handler> handler, const Clock& cl
 
 absl::Status TaskJob::Load(const Driver::Timing& timing, Checkpoint& checkpoint) {
   timing_ = timing;
-  limit_ = Cutoff::For(spec().options.limits, timing.start, kNever).when;
+  limit_ = StopTime::For(spec().options.limits, timing.start, kNever).when;
   RETURN_IF_ERROR(handler_->Load(checkpoint));
-  means_.horizon = [this] { return horizon_ - means_.pace.spent(); };
-  means_.borrow = [this](std::string_view purpose, double bytes) { return Borrow(purpose, bytes); };
-  means_.elapsed = [this] { return running_time(); };
-  task_ = handler_->Run(means_);
+  context_.horizon = [this] { return horizon_ - context_.pace.spent(); };
+  context_.borrow = [this](std::string_view purpose, double bytes) {
+    return Borrow(purpose, bytes);
+  };
+  context_.elapsed = [this] { return running_time(); };
+  task_ = handler_->Run(context_);
   last_slice_end_ = clock().Now();
   return absl::OkStatus();
 }
@@ -34,14 +36,14 @@ Job::Step TaskJob::Run(uint32_t rank) {
   if (!stop && began >= timing_.end()) stop = StopReason::kDeadline;
   if (!stop && began >= limit_) stop = StopReason::kTimeLimit;
   if (!stop) {
-    const Ticks before = means_.pace.spent();
+    const Ticks before = context_.pace.spent();
     // It aims a little early, since work that is cut off gives no answer.
     const Seconds left =
         std::min(limit_, timing_.end()) - began - 0.02 * running_time() - Seconds(0.002);
     horizon_ = before + forecast_.WorkIn(left);
-    means_.pace.Advance(task_);
+    context_.pace.Advance(task_);
     const Instant now = clock().Now();
-    forecast_.Note(means_.pace.spent() - before, now - std::exchange(last_slice_end_, now));
+    forecast_.Note(context_.pace.spent() - before, now - std::exchange(last_slice_end_, now));
     if (!task_.done()) {
       handler_->AfterSlice();
       return Step::kWorked;

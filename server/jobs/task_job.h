@@ -3,8 +3,8 @@
 #include <memory>
 #include <utility>
 
+#include "core/base/context.h"
 #include "core/base/forecast.h"
-#include "core/base/means.h"
 #include "server/jobs/job.h"
 
 namespace harmonium::jobs {
@@ -17,7 +17,7 @@ class TaskJob final : public Job {
    public:
     virtual ~Handler() = default;
     virtual absl::Status Load(Checkpoint& checkpoint) = 0;
-    virtual Task<> Run(Means& /*means*/) { co_return; }
+    virtual Task<> Run(Context& /*context*/) { co_return; }
     virtual void AfterSlice() {}
 
     // The last call, made exactly once for a job that the pool has accepted. The reason is
@@ -39,10 +39,10 @@ class TaskJob final : public Job {
 
   // The same question gets the same answer, whatever else the server is doing.
   bool must_have_memory(const absl::Status& refusal) const override { return IsBusy(refusal); }
-  double work() const override { return means_.pace.spent() / kTicksPerUnit; }
+  double work() const override { return context_.pace.spent() / kTicksPerUnit; }
 
   const std::shared_ptr<Handler> handler_;
-  Means means_;
+  Context context_;
   Task<> task_;
   Driver::Timing timing_;
   Instant limit_ = kNever;

@@ -44,9 +44,9 @@ void Solve(const v1::SolveRequest& request) {
   convert::Pack(outcome, convert::Summary(outcome), [](double) { return true; });
 }
 
-Task<> LearnAndAnswer(convert::Batch& batch, Means& means) {
-  const absl::Status learned = co_await batch.Learn(means);
-  if (learned.ok()) (co_await batch.Answer(means)).IgnoreError();
+Task<> LearnAndAnswer(convert::Batch& batch, Context& context) {
+  const absl::Status learned = co_await batch.Learn(context);
+  if (learned.ok()) (co_await batch.Answer(context)).IgnoreError();
 }
 
 void Complete(const v1::CompleteRequest& request) {
@@ -58,10 +58,10 @@ void Complete(const v1::CompleteRequest& request) {
       !batch.Load(std::make_unique<v1::CompleteRequest>(request), *options, nullptr, checkpoint)
            .ok())
     return;
-  Means means{.borrow = [](std::string_view, double) { return false; }};
-  means.horizon = [&] { return kSlices * kTicksPerUnit - means.pace.spent(); };
-  const Task<> task = LearnAndAnswer(batch, means);
-  for (int slice = 0; slice < 2 * kSlices && !task.done(); ++slice) means.pace.Advance(task);
+  Context context{.borrow = [](std::string_view, double) { return false; }};
+  context.horizon = [&] { return kSlices * kTicksPerUnit - context.pace.spent(); };
+  const Task<> task = LearnAndAnswer(batch, context);
+  for (int slice = 0; slice < 2 * kSlices && !task.done(); ++slice) context.pace.Advance(task);
 }
 
 void Feed(const std::string& kind, const std::string& bytes) {

@@ -5,10 +5,10 @@
 #include <functional>
 #include <vector>
 
-#include "core/harmony/knowledge.h"
+#include "core/completion/model/model.h"
 #include "tests/support/runs.h"
 
-namespace harmonium::harmony {
+namespace harmonium::completion {
 
 // Features named "0", "1" and so on, and values likewise.
 inline Features Numbered(const std::vector<uint32_t>& sizes) {
@@ -21,12 +21,12 @@ inline Features Numbered(const std::vector<uint32_t>& sizes) {
   return Features::Create(std::move(features), never).value();
 }
 
-inline Answer Ask(const Knowledge& knowledge, const Values& given, const Wishes& wishes = {},
-                  Ticks work = 1e9) {
+inline Answer Ask(const CompletionModel& completion_model, const Values& given,
+                  const QueryOptions& query_options = {}, Ticks work = 1e9) {
   Pace pace;
   Random random(1);
-  Effort effort(pace, random, work);
-  return Checkpoint().Run(pace, knowledge.Complete(given, wishes, effort)).value();
+  Budget budget(pace, random, work);
+  return Checkpoint().Run(pace, completion_model.Complete(given, query_options, budget)).value();
 }
 
 inline void ForEachCompletion(const std::vector<uint32_t>& sizes, const Values& given,
@@ -64,10 +64,10 @@ inline std::vector<double> Marginals(const std::vector<uint32_t>& sizes, const V
 }
 
 // Of all possible completions, best first.
-inline std::vector<double> Harmonies(const Knowledge& knowledge, const Values& given) {
+inline std::vector<double> Harmonies(const CompletionModel& completion_model, const Values& given) {
   std::vector<double> harmonies;
-  ForEachCompletion(knowledge.features().sizes(), given, [&](const Values& whole) {
-    if (const Score score = knowledge.Evaluate(whole, given); score.feasible())
+  ForEachCompletion(completion_model.features().sizes(), given, [&](const Values& whole) {
+    if (const Score score = completion_model.Evaluate(whole, given); score.feasible())
       harmonies.push_back(-score.energy);
   });
   std::ranges::sort(harmonies, std::greater());
@@ -85,4 +85,4 @@ inline auto AllNear(const std::vector<double>& expected, double tolerance) {
   return testing::Pointwise(testing::DoubleNear(tolerance), expected);
 }
 
-}  // namespace harmonium::harmony
+}  // namespace harmonium::completion

@@ -5,7 +5,7 @@
 #include <memory>
 #include <vector>
 
-#include "core/quadratic/model.h"
+#include "core/quadratic/model/model.h"
 
 namespace harmonium::quadratic {
 

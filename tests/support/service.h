@@ -5,7 +5,7 @@
 
 #include "google/protobuf/text_format.h"
 #include "harmonium/client.h"
-#include "server/rpc/server.h"
+#include "server/grpc/server.h"
 #include "tests/support/runs.h"
 
 namespace harmonium {

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "core/anneal/random.h"
-#include "core/tour/model.h"
+#include "core/tour/model/model.h"
 
 namespace harmonium::tour {
 

@@ -20,9 +20,9 @@
 #include "core/anneal/rounds.h"
 #include "core/anneal/schedule.h"
 #include "core/base/tuning.h"
+#include "core/constraints/local/local_search.h"
 #include "core/constraints/local/prices.h"
-#include "core/constraints/local/walker.h"
-#include "core/constraints/tactics.h"
+#include "core/constraints/portfolio/tactics.h"
 
 namespace harmonium::constraints {
 namespace {
@@ -100,12 +100,12 @@ struct Tuning {
 };
 const Tuning kTuning;
 
-class Annealing final : public Walker {
+class Annealing final : public LocalSearch {
  public:
-  Annealing(Tally& tally, double claim) : Walker(tally), claim_(claim) {}
+  Annealing(Incumbent& incumbent, double claim) : LocalSearch(incumbent), claim_(claim) {}
 
   Task<bool> Play(Ticks length) override {
-    Strand& strand = tally_.strand();
+    Strand& strand = incumbent_.strand();
     const Ticks end = strand.spent() + length;
     Score reached = kWorstScore;
     do {
@@ -118,15 +118,15 @@ class Annealing final : public Walker {
       // On a small problem, several coolings do better than one long one.
       const auto size = static_cast<double>(mover_->movable().size());
       const Ticks enough = kTuning.cooling_per_pair * size * size +
-                           kTuning.cooling_evaluations * tally_.model().evaluation_cost();
+                           kTuning.cooling_evaluations * incumbent_.model().evaluation_cost();
       const Ticks left = end - strand.spent();
       co_await Cool(std::min(left, strand.remaining()) < 2 * enough ? left : enough);
       reached = std::min(reached, state_->score());
     } while (strand.spent() < end - length / kTuning.leftover_parts && strand.remaining() > 0 &&
-             !tally_.concluded());
+             !incumbent_.concluded());
     // Short coolings lose to other tactics even where a long one wins, so it is judged against
     // itself.
-    co_return reached < std::exchange(last_reached_, reached) && tally_.best().score.feasible();
+    co_return reached < std::exchange(last_reached_, reached) && incumbent_.best().score.feasible();
   }
 
   double claim() const override { return claim_; }
@@ -140,13 +140,14 @@ class Annealing final : public Walker {
   };
 
   Task<> Cool(Ticks length) {
-    Strand& strand = tally_.strand();
+    Strand& strand = incumbent_.strand();
     co_await Calibrate(length);
-    Round round(strand, length, 2 * tally_.model().evaluation_cost());
+    Round round(strand, length, 2 * incumbent_.model().evaluation_cost());
     const Ticks expected = std::min(length, strand.remaining());
-    const Ticks period = std::max(
-        kTuning.period_per_constraint * static_cast<Ticks>(state_->board.ledger.hard().size()),
-        expected / kTuning.most_adjustments);
+    const Ticks period =
+        std::max(kTuning.period_per_constraint *
+                     static_cast<Ticks>(state_->assignment.violations.hard().size()),
+                 expected / kTuning.most_adjustments);
     double phase = 0;
     Ticks since_reweighing = 0;
     const auto step = [&] {
@@ -158,7 +159,7 @@ class Annealing final : public Walker {
       since_reweighing = 0;
       return ticks + Reweigh(temperature, phase);
     };
-    while (phase < 1 && !tally_.concluded())
+    while (phase < 1 && !incumbent_.concluded())
       co_await Walk(expected / kTuning.offers_per_cooling, step);
   }
 
@@ -167,7 +168,7 @@ class Annealing final : public Walker {
     std::vector<double> rises;
     const auto count = static_cast<size_t>(
         std::clamp(length / kTuning.ticks_per_probe, kTuning.fewest_probes, kTuning.most_probes));
-    co_await tally_.strand().ForEach(tally_.model().has_costs() ? count : 0, [&](size_t k) {
+    co_await incumbent_.strand().ForEach(incumbent_.model().has_costs() ? count : 0, [&](size_t k) {
       mover_->Propose(mover_->kinds()[k % mover_->kinds().size()], mover_->AnyChange(random_),
                       random_, kInfinity);
       const double rise = std::abs(state_->Weigh().energy);
@@ -183,12 +184,12 @@ class Annealing final : public Walker {
       std::ranges::sort(rises);
       hot = std::max(hot, rises[rises.size() / 2] / kTuning.median_rise_in_temperatures);
       cold = TemperatureForRate(rises, kTuning.cold_rate);
-      co_await tally_.strand().Spend(100 * static_cast<Ticks>(rises.size()));
+      co_await incumbent_.strand().Spend(100 * static_cast<Ticks>(rises.size()));
     }
     schedule_ = {ScheduleShape::kFitted, {hot, cold}};
-    Ledger& ledger = state_->board.ledger;
-    for (const uint32_t id : ledger.hard())
-      ledger.Reweigh(id, kTuning.first_penalty * hot / ledger[id].unit);
+    Violations& violations = state_->assignment.violations;
+    for (const uint32_t id : violations.hard())
+      violations.Reweigh(id, kTuning.first_penalty * hot / violations[id].unit);
     records_.assign(mover_->kinds().size(), {});
     urgency_ = 1;
     prices_->Clear();
@@ -196,19 +197,19 @@ class Annealing final : public Walker {
   }
 
   Ticks Sweep(double temperature, Ticks length) {
-    Board& board = state_->board;
+    Assignment& assignment = state_->assignment;
     const double focus =
-        tally_.best().score.feasible() ? kTuning.focus : kTuning.focus_until_feasible;
+        incumbent_.best().score.feasible() ? kTuning.focus : kTuning.focus_until_feasible;
     int tried = 0;
     int accepted = 0;
-    for (; board.ticks < length; ++tried) {
-      const Ticks before = board.ticks;
+    for (; assignment.ticks < length; ++tried) {
+      const Ticks before = assignment.ticks;
       const uint8_t slot = slots_[next_slot_++ % kSlots];
-      const bool focused = !board.ledger.broken().empty() && random_.Uniform() < focus;
+      const bool focused = !assignment.violations.broken().empty() && random_.Uniform() < focus;
       const double threshold = temperature * random_.QuickExponential();
-      mover_->Propose(mover_->kinds()[slot], focused ? BlameBroken() : mover_->AnyChange(random_),
+      mover_->Propose(mover_->kinds()[slot], focused ? RepairBroken() : mover_->AnyChange(random_),
                       random_, threshold);
-      if (!board.moved.empty()) {
+      if (!assignment.moved.empty()) {
         const Delta delta = state_->Weigh(threshold);
         if (delta.total() <= threshold) {
           Commit();
@@ -219,7 +220,7 @@ class Annealing final : public Walker {
           state_->Drop();
         }
       }
-      records_[slot].ticks += board.ticks - before;
+      records_[slot].ticks += assignment.ticks - before;
     }
     Observe(temperature, static_cast<double>(accepted) / std::max(1, tried));
     return state_->TakeTicks() + 100;
@@ -245,9 +246,9 @@ class Annealing final : public Walker {
   }
 
   Ticks Reweigh(double temperature, double phase) {
-    Ledger& ledger = state_->board.ledger;
+    Violations& violations = state_->assignment.violations;
     // Near the end, a walk that is still infeasible is forced to be feasible.
-    const bool overdue = phase > kTuning.urgent_phase && !ledger.broken().empty();
+    const bool overdue = phase > kTuning.urgent_phase && !violations.broken().empty();
     urgency_ *= overdue ? kTuning.urgency_growth : kTuning.urgency_decay;
     urgency_ = std::clamp(urgency_, 1.0, kTuning.most_urgency);
 
@@ -262,10 +263,10 @@ class Annealing final : public Walker {
     const double ceiling = kTuning.most_penalty * schedule_.temperatures.front();
     pressing_ = 0;
     for (const uint32_t id : prices_->others()) {
-      const Ledger::Entry& entry = ledger[id];
+      const Violations::Entry& entry = violations[id];
       const double weight = entry.weight * entry.unit * (entry.amount > 0 ? 1 + rise : 1 - sink);
       pressing_ += weight > floor ? 1 : 0;
-      ledger.Reweigh(id, std::clamp(weight, floor, std::max(floor, ceiling)) / entry.unit);
+      violations.Reweigh(id, std::clamp(weight, floor, std::max(floor, ceiling)) / entry.unit);
     }
     if (++reweighings_ % kTuning.adjustments_per_sharing == 0) ShareSlots();
     return 50 + 2 * static_cast<Ticks>(prices_->others().size()) +
@@ -286,8 +287,8 @@ class Annealing final : public Walker {
 
 }  // namespace
 
-TacticPtr NewAnnealing(Tally& tally, double claim) {
-  return std::make_unique<Annealing>(tally, claim);
+TacticPtr NewAnnealing(Incumbent& incumbent, double claim) {
+  return std::make_unique<Annealing>(incumbent, claim);
 }
 
 }  // namespace harmonium::constraints

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "core/base/grouped.h"
-#include "core/constraints/local/board.h"
+#include "core/constraints/local/assignment.h"
 
 namespace harmonium::constraints {
 
@@ -43,9 +43,9 @@ class CostTable {
   };
 
   template <typename Cost>
-  void AddSingle(uint32_t variable, Cost cost, const Board& board) {
-    const Domain& domain = board.variables[variable];
-    const int64_t origin = Reserve(variable, board);
+  void AddSingle(uint32_t variable, Cost cost, const Assignment& assignment) {
+    const Domain& domain = assignment.variables[variable];
+    const int64_t origin = Reserve(variable, assignment);
     for (int32_t value = domain.first; value <= domain.last; ++value) {
       costs_[origin + value] += cost(value);
     }
@@ -54,9 +54,9 @@ class CostTable {
   // Equal matrices are kept once, which often lets them all fit the cache.
   const Matrix* Keep(std::vector<double> costs, size_t columns);
   void AddPair(uint32_t first, uint32_t second, double scale, const Matrix* matrix,
-               const Board& board);
+               const Assignment& assignment);
 
-  Task<> Index(const Board& board, Pace& pace);
+  Task<> Index(const Assignment& assignment, Pace& pace);
   bool Watches(uint32_t variable) const { return origins_[variable] != kNone; }
   bool Linked(uint32_t variable) const { return !links_[variable].empty(); }
 
@@ -72,13 +72,14 @@ class CostTable {
   }
 
   template <bool kCommit>
-  void Walk(Board& board, Delta& delta) {
-    for (const uint32_t variable : board.moved) {
-      delta.energy += At(variable, board.next[variable]) - At(variable, board.now[variable]);
+  void Walk(Assignment& assignment, Delta& delta) {
+    for (const uint32_t variable : assignment.moved) {
+      delta.energy +=
+          At(variable, assignment.next[variable]) - At(variable, assignment.now[variable]);
     }
     if (pairs_.empty()) return;
-    if (board.moved.size() > 1) delta.energy += Interplay(board);
-    if constexpr (kCommit) Update(board);
+    if (assignment.moved.size() > 1) delta.energy += Interplay(assignment);
+    if constexpr (kCommit) Update(assignment);
   }
 
  private:
@@ -91,9 +92,9 @@ class CostTable {
     const Matrix* matrix;
   };
 
-  int64_t Reserve(uint32_t variable, const Board& board);
-  double Interplay(Board& board) const;
-  void Update(Board& board);
+  int64_t Reserve(uint32_t variable, const Assignment& assignment);
+  double Interplay(Assignment& assignment) const;
+  void Update(Assignment& assignment);
 
   std::vector<int64_t> origins_;  // Where a variable's value 0 would lie in costs_.
   std::vector<double> costs_;

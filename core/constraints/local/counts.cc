@@ -5,7 +5,7 @@
 namespace harmonium::constraints {
 
 void Counts::Add(const Scope& scope, std::span<const int32_t> offsets, double weight,
-                 Board& board) {
+                 Assignment& assignment) {
   if (scope.size() < 2) return;
   const auto index = static_cast<uint32_t>(groups_.size());
   Group& group = groups_.emplace_back(Group{scope.terms, offsets});
@@ -20,13 +20,13 @@ void Counts::Add(const Scope& scope, std::span<const int32_t> offsets, double we
     buckets_.resize(buckets_.size() + (most - least + 1));
   }
   for (size_t k = 0; k < scope.size(); ++k) {
-    Count(index, scope.MeaningIn(board.now, k) + group.offset(k), scope.variable(k), 1);
+    Count(index, scope.MeaningIn(assignment.now, k) + group.offset(k), scope.variable(k), 1);
   }
   group.posted = group.repeats;
-  group.entry = board.ledger.Open(Tracker::kCounts, index, weight, group.repeats);
+  group.entry = assignment.violations.Open(Tracker::kCounts, index, weight, group.repeats);
 }
 
-Task<> Counts::Index(const Board& board, Pace& pace) {
+Task<> Counts::Index(const Assignment& assignment, Pace& pace) {
   const auto emit = [this](size_t index, auto add) {
     const Group& group = groups_[index];
     for (size_t k = 0; k < group.terms.size(); ++k) {
@@ -34,7 +34,7 @@ Task<> Counts::Index(const Board& board, Pace& pace) {
           {static_cast<uint32_t>(index), static_cast<int32_t>(group.offset(k))});
     }
   };
-  return seats_.Build(board.now.size(), groups_.size(), emit, pace);
+  return seats_.Build(assignment.now.size(), groups_.size(), emit, pace);
 }
 
 inline void Counts::Count(uint32_t group, Meaning meaning, uint32_t variable, int step) {
@@ -46,13 +46,13 @@ inline void Counts::Count(uint32_t group, Meaning meaning, uint32_t variable, in
   if (!origin && bucket.count == 0) hashed_.erase({group, meaning});
 }
 
-void Counts::Shift(Board& board, const Values& from, const Values& to) {
-  for (const uint32_t variable : board.moved) {
-    const Domain& domain = board.variables[variable];
+void Counts::Shift(Assignment& assignment, const Values& from, const Values& to) {
+  for (const uint32_t variable : assignment.moved) {
+    const Domain& domain = assignment.variables[variable];
     for (const Seat& seat : seats_[variable]) {
       Count(seat.group, domain.MeaningOf(from[variable]) + seat.offset, variable, -1);
       Count(seat.group, domain.MeaningOf(to[variable]) + seat.offset, variable, 1);
-      board.ticks += 5;
+      assignment.ticks += 5;
     }
   }
 }
@@ -63,16 +63,16 @@ Counts::Bucket Counts::At(uint32_t group, Meaning meaning) const {
   return found == hashed_.end() ? Bucket{} : found->second;
 }
 
-Change Counts::Blame(uint32_t item, Board& board, Random& random) const {
+Change Counts::RepairMove(uint32_t item, Assignment& assignment, Random& random) const {
   const Group& group = groups_[item];
   const size_t size = group.terms.size();
   size_t k = random.Below(size);
   for (size_t tries = std::min<size_t>(size, 2000); tries > 0; --tries) {
-    if (At(item, board.MeaningNow(group.terms[k].variable) + group.offset(k)).count > 1) break;
+    if (At(item, assignment.MeaningNow(group.terms[k].variable) + group.offset(k)).count > 1) break;
     k = k + 1 == size ? 0 : k + 1;
-    board.ticks += 2;
+    assignment.ticks += 2;
   }
-  return board.AnyChange(group.terms[k].variable, random);
+  return assignment.AnyChange(group.terms[k].variable, random);
 }
 
 }  // namespace harmonium::constraints

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "core/base/grouped.h"
-#include "core/constraints/local/board.h"
+#include "core/constraints/local/assignment.h"
 
 namespace harmonium::constraints {
 
@@ -23,24 +23,25 @@ class Counts {
     std::optional<int64_t> origin;  // Of its buckets; without one they are hashed.
   };
 
-  void Add(const Scope& scope, std::span<const int32_t> offsets, double weight, Board& board);
-  Task<> Index(const Board& board, Pace& pace);
+  void Add(const Scope& scope, std::span<const int32_t> offsets, double weight,
+           Assignment& assignment);
+  Task<> Index(const Assignment& assignment, Pace& pace);
   bool Watches(uint32_t variable) const { return !seats_[variable].empty(); }
-  Change Blame(uint32_t item, Board& board, Random& random) const;
+  Change RepairMove(uint32_t item, Assignment& assignment, Random& random) const;
 
   template <bool kCommit>
-  void Walk(Board& board, Delta& delta) {
-    Shift(board, board.now, board.next);
-    for (const uint32_t variable : board.moved) {
+  void Walk(Assignment& assignment, Delta& delta) {
+    Shift(assignment, assignment.now, assignment.next);
+    for (const uint32_t variable : assignment.moved) {
       for (const Seat& seat : seats_[variable]) {
         Group& group = groups_[seat.group];
         if (std::exchange(group.posted, group.repeats) == group.repeats) continue;
-        board.ledger.Post<kCommit>(group.entry, group.repeats, delta);
+        assignment.violations.Post<kCommit>(group.entry, group.repeats, delta);
       }
     }
     if constexpr (kCommit) return;
-    Shift(board, board.next, board.now);
-    for (const uint32_t variable : board.moved) {
+    Shift(assignment, assignment.next, assignment.now);
+    for (const uint32_t variable : assignment.moved) {
       for (const Seat& seat : seats_[variable]) {
         groups_[seat.group].posted = groups_[seat.group].repeats;
       }
@@ -61,7 +62,7 @@ class Counts {
     int32_t offset;
   };
 
-  void Shift(Board& board, const Values& from, const Values& to);
+  void Shift(Assignment& assignment, const Values& from, const Values& to);
   void Count(uint32_t group, Meaning meaning, uint32_t variable, int step);
 
   std::vector<Group> groups_;

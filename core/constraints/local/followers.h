@@ -19,7 +19,7 @@ class Followers {
   }
 
   // A variable that holds the follower where it is, or else any that it follows.
-  uint32_t AnyCause(uint32_t follower, const Board& board, Random& random) const;
+  uint32_t AnyCause(uint32_t follower, const Assignment& assignment, Random& random) const;
 
   // Proposes the follower's right value.
   void Settle(uint32_t follower, State& state) const;

@@ -39,15 +39,15 @@ const Tuning kTuning;
 }  // namespace
 
 Task<> Mover::Survey(Pace& pace) {
-  roles_.resize(board_.now.size());
+  roles_.resize(assignment_.now.size());
   co_await followers_.Find(state_, pace);
   co_await pace.ForEach(roles_.size(), 4, [&](uint32_t variable) {
-    if (board_.choices.fixed(variable) || followers_.follows(variable)) return;
+    if (assignment_.domains.fixed(variable) || followers_.follows(variable)) return;
     if (state_.Watched(variable)) movable_.push_back(variable);
   });
   co_await pace.ForEach(state_.counts.groups().size(), [&](uint32_t index) {
     const Counts::Group& group = state_.counts.groups()[index];
-    if (!board_.ledger[group.entry].hard || !group.offsets.empty()) return 2.0;
+    if (!assignment_.violations[group.entry].hard || !group.offsets.empty()) return 2.0;
     for (const Term& term : group.terms) {
       roles_[term.variable].permutation = std::min(roles_[term.variable].permutation, index);
     }
@@ -58,7 +58,7 @@ Task<> Mover::Survey(Pace& pace) {
   kinds_ = {MoveKind::kAssign, MoveKind::kExchange};
   const auto has_many_prices = [&](uint32_t variable) {
     return state_.costs.Watches(variable) &&
-           board_.choices.span(variable) > kTuning.fewest_values_to_bargain;
+           assignment_.domains.span(variable) > kTuning.fewest_values_to_bargain;
   };
   if (std::ranges::any_of(movable_, has_many_prices)) kinds_.push_back(MoveKind::kBargain);
   if (!lines_.empty()) kinds_.insert(kinds_.end(), {MoveKind::kFill, MoveKind::kShuffle});
@@ -69,14 +69,14 @@ Ticks Mover::FindOneHot(uint32_t row) {
   const Sums::Row& sum = state_.sums.rows()[row];
   const std::span<const Addend> addends = state_.sums.AddendsOf(row);
   if (sum.band.least != sum.band.most || addends.size() < 2) return 2;
-  if (!board_.ledger[sum.entry].hard) return 2;
+  if (!assignment_.violations[sum.entry].hard) return 2;
   double rest = sum.sum;
   for (const Addend& addend : addends) {
     const uint32_t variable = addend.variable;
-    const bool fits = board_.variables[variable].boolean() && roles_[variable].one_hot == kNone &&
-                      !followers_.follows(variable);
+    const bool fits = assignment_.variables[variable].boolean() &&
+                      roles_[variable].one_hot == kNone && !followers_.follows(variable);
     if (!fits || addend.coefficient != addends.front().coefficient) return 20;
-    rest -= addend.coefficient * board_.now[variable];
+    rest -= addend.coefficient * assignment_.now[variable];
   }
   if (rest + addends.front().coefficient == sum.band.least) {
     for (const Addend& addend : addends) roles_[addend.variable].one_hot = row;
@@ -104,22 +104,23 @@ Task<> Mover::Settle(Random& random, Pace& pace) {
     const uint32_t variable = movable_[k];
     const Role& role = roles_[variable];
     if (role.one_hot != kNone) {
-      if (board_.ledger[state_.sums.rows()[role.one_hot].entry].amount == 0) return 2.0;
+      if (assignment_.violations[state_.sums.rows()[role.one_hot].entry].amount == 0) return 2.0;
       const std::span<const Addend> group = state_.sums.AddendsOf(role.one_hot);
       const size_t hot = random.Below(group.size());
       for (size_t i = 0; i < group.size(); ++i) Set(group[i].variable, i == hot ? 1 : 0);
     } else if (role.permutation != kNone) {
       const auto holders = [&](int32_t value) {
-        return state_.counts.At(role.permutation, board_.variables[variable].MeaningOf(value))
+        return state_.counts.At(role.permutation, assignment_.variables[variable].MeaningOf(value))
             .count;
       };
-      if (holders(board_.now[variable]) == 1) return 5.0;
+      if (holders(assignment_.now[variable]) == 1) return 5.0;
       for (int64_t tries = std::min<int64_t>(
-               kTuning.draws_per_value * board_.choices.span(variable), kTuning.most_draws);
-           tries > 0 && board_.moved.empty(); --tries) {
-        const int32_t value = board_.choices.DrawOther(variable, board_.now[variable], random);
+               kTuning.draws_per_value * assignment_.domains.span(variable), kTuning.most_draws);
+           tries > 0 && assignment_.moved.empty(); --tries) {
+        const int32_t value =
+            assignment_.domains.DrawOther(variable, assignment_.now[variable], random);
         if (holders(value) == 0) state_.Propose(variable, value);
-        board_.ticks += 6;
+        assignment_.ticks += 6;
       }
     }
     state_.Commit();
@@ -134,9 +135,10 @@ Task<> Mover::Settle(Random& random, Pace& pace) {
 }
 
 void Mover::Propose(MoveKind kind, Change change, Random& random, double allowance) {
-  board_.ticks += 15;
+  assignment_.ticks += 15;
   if (followers_.follows(change.variable)) {
-    change = board_.AnyChange(followers_.AnyCause(change.variable, board_, random), random);
+    change =
+        assignment_.AnyChange(followers_.AnyCause(change.variable, assignment_, random), random);
   }
   if (kind == MoveKind::kExchange) {
     Exchange(change.variable, random);
@@ -151,13 +153,13 @@ void Mover::Propose(MoveKind kind, Change change, Random& random, double allowan
 }
 
 bool Mover::Swap(uint32_t a, uint32_t b) {
-  int32_t for_a = board_.now[b];
-  int32_t for_b = board_.now[a];
-  if (&board_.variables[a] != &board_.variables[b]) {
-    for_a = board_.variables[a].Find(board_.MeaningNow(b)).value_or(INT32_MIN);
-    for_b = board_.variables[b].Find(board_.MeaningNow(a)).value_or(INT32_MIN);
+  int32_t for_a = assignment_.now[b];
+  int32_t for_b = assignment_.now[a];
+  if (&assignment_.variables[a] != &assignment_.variables[b]) {
+    for_a = assignment_.variables[a].Find(assignment_.MeaningNow(b)).value_or(INT32_MIN);
+    for_b = assignment_.variables[b].Find(assignment_.MeaningNow(a)).value_or(INT32_MIN);
   }
-  if (!board_.choices.Allows(a, for_a) || !board_.choices.Allows(b, for_b)) return false;
+  if (!assignment_.domains.Allows(a, for_a) || !assignment_.domains.Allows(b, for_b)) return false;
   state_.Propose(a, for_a);
   state_.Propose(b, for_b);
   return true;
@@ -166,12 +168,12 @@ bool Mover::Swap(uint32_t a, uint32_t b) {
 size_t Mover::HotPlace(uint32_t row) const {
   const std::span<const Addend> group = state_.sums.AddendsOf(row);
   size_t place = 0;
-  while (place + 1 < group.size() && board_.now[group[place].variable] == 0) ++place;
-  board_.ticks += static_cast<Ticks>(place);
+  while (place + 1 < group.size() && assignment_.now[group[place].variable] == 0) ++place;
+  assignment_.ticks += static_cast<Ticks>(place);
   return place;
 }
 
-void Mover::Heat(uint32_t row, size_t place) {
+void Mover::SetOneHot(uint32_t row, size_t place) {
   const std::span<const Addend> group = state_.sums.AddendsOf(row);
   if (place >= group.size()) return;
   if (const size_t hot = HotPlace(row); hot != place) state_.Propose(group[hot].variable, 0);
@@ -190,7 +192,7 @@ void Mover::Assign(Change change, Random& random) {
   }
   if (role.permutation != kNone) {
     const auto [count, holder] =
-        state_.counts.At(role.permutation, board_.variables[variable].MeaningOf(value));
+        state_.counts.At(role.permutation, assignment_.variables[variable].MeaningOf(value));
     if (count == 1 && Swap(variable, holder)) return;
   }
   state_.Propose(variable, value);
@@ -198,24 +200,26 @@ void Mover::Assign(Change change, Random& random) {
 
 // Looking a cost up is far cheaper than proposing a move, and in the cold most values are too dear.
 void Mover::Bargain(uint32_t variable, double allowance, Random& random) {
-  const int32_t held = board_.now[variable];
+  const int32_t held = assignment_.now[variable];
   const double limit = state_.costs.At(variable, held) + allowance;
   std::array<int32_t, 64> found;  // NOLINT(*-member-init): it is written before it is read.
-  const int64_t count = std::min<int64_t>(board_.choices.span(variable), found.size());
-  const auto first = static_cast<int32_t>(board_.choices.low(variable) +
-                                          random.Below(board_.choices.span(variable) - count + 1));
+  const int64_t count = std::min<int64_t>(assignment_.domains.span(variable), found.size());
+  const auto first =
+      static_cast<int32_t>(assignment_.domains.low(variable) +
+                           random.Below(assignment_.domains.span(variable) - count + 1));
   const double* costs = state_.costs.From(variable, first);
   size_t size = 0;
   for (int32_t k = 0; k < count; ++k) {
     found[size] = first + k;
     size += costs[k] <= limit ? 1 : 0;
   }
-  board_.ticks += 0.3 * static_cast<Ticks>(count);
+  assignment_.ticks += 0.3 * static_cast<Ticks>(count);
   if (size == 0) return;
   size_t chosen = random.Below(size);
   if (found[chosen] == held) chosen = (chosen + 1) % size;
   const int32_t value = found[chosen];
-  if (value != held && board_.choices.Allows(variable, value)) Assign({variable, value}, random);
+  if (value != held && assignment_.domains.Allows(variable, value))
+    Assign({variable, value}, random);
 }
 
 uint32_t Mover::Partner(uint32_t variable, Random& random) const {
@@ -227,23 +231,23 @@ uint32_t Mover::Partner(uint32_t variable, Random& random) const {
 
 void Mover::Exchange(uint32_t variable, Random& random) {
   const uint32_t group = roles_[variable].one_hot;
-  for (int tries = 0; tries < kTuning.partner_tries && board_.moved.empty(); ++tries) {
-    board_.ticks += 10;
+  for (int tries = 0; tries < kTuning.partner_tries && assignment_.moved.empty(); ++tries) {
+    assignment_.ticks += 10;
     const uint32_t partner = Partner(variable, random);
     const uint32_t partner_group = roles_[partner].one_hot;
     if (partner == variable || followers_.follows(partner)) continue;
     if (group != kNone || partner_group != kNone) {
       if (group == kNone || partner_group == kNone) continue;
-      Heat(group, HotPlace(partner_group));
-      Heat(partner_group, HotPlace(group));
-    } else if (board_.choices.span(variable) > 2 && state_.sums.CountsItsNumber(variable) &&
+      SetOneHot(group, HotPlace(partner_group));
+      SetOneHot(partner_group, HotPlace(group));
+    } else if (assignment_.domains.span(variable) > 2 && state_.sums.CountsItsNumber(variable) &&
                random.Coin()) {
-      const int32_t value = board_.AnyChange(variable, random).value;
-      const int64_t step = int64_t{value} - board_.now[variable];
-      const int64_t answer =
-          board_.now[partner] + (random.Below(kTuning.same_direction_odds) == 0 ? step : -step);
+      const int32_t value = assignment_.AnyChange(variable, random).value;
+      const int64_t step = int64_t{value} - assignment_.now[variable];
+      const int64_t answer = assignment_.now[partner] +
+                             (random.Below(kTuning.same_direction_odds) == 0 ? step : -step);
       state_.Propose(variable, value);
-      state_.Propose(partner, board_.choices.Nearest(partner, answer));
+      state_.Propose(partner, assignment_.domains.Nearest(partner, answer));
     } else {
       Swap(variable, partner);
     }
@@ -261,7 +265,7 @@ void Mover::MoveBlocks(MoveKind kind, Change change, Random& random) {
   };
   const auto swap_blocks = [&](std::span<const Term> a, std::span<const Term> b, size_t length) {
     for (size_t k = 0; k < length; ++k) Swap(a[k].variable, b[k].variable);
-    board_.ticks += 5 * static_cast<Ticks>(length);
+    assignment_.ticks += 5 * static_cast<Ticks>(length);
   };
   if (kind == MoveKind::kFill) {
     const size_t length =

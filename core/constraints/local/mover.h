@@ -19,7 +19,7 @@ enum class MoveKind : uint8_t {
 // Proposes moves that keep the structure which it finds in the hard constraints.
 class Mover {
  public:
-  explicit Mover(State& state) : state_(state), board_(state.board) {}
+  explicit Mover(State& state) : state_(state), assignment_(state.assignment) {}
 
   Task<> Survey(Pace& pace);
 
@@ -30,7 +30,7 @@ class Mover {
   const std::vector<uint32_t>& movable() const { return movable_; }
 
   Change AnyChange(Random& random) const {
-    return board_.AnyChange(movable_[random.Below(movable_.size())], random);
+    return assignment_.AnyChange(movable_[random.Below(movable_.size())], random);
   }
 
   // Builds a move about a change, whose value only some kinds use. It may come out empty.
@@ -50,19 +50,19 @@ class Mover {
   Task<> FindLines(Pace& pace);
 
   void Set(uint32_t variable, int32_t value) {
-    if (board_.choices.Allows(variable, value)) state_.Propose(variable, value);
+    if (assignment_.domains.Allows(variable, value)) state_.Propose(variable, value);
   }
   bool Swap(uint32_t a, uint32_t b);
   void Assign(Change change, Random& random);
   void Bargain(uint32_t variable, double allowance, Random& random);
   size_t HotPlace(uint32_t row) const;
-  void Heat(uint32_t row, size_t place);
+  void SetOneHot(uint32_t row, size_t place);
   uint32_t Partner(uint32_t variable, Random& random) const;
   void Exchange(uint32_t variable, Random& random);
   void MoveBlocks(MoveKind kind, Change change, Random& random);
 
   State& state_;
-  Board& board_;
+  Assignment& assignment_;
   Followers followers_;
   std::vector<Role> roles_;
   std::vector<uint32_t> movable_;

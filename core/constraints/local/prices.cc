@@ -47,12 +47,12 @@ bool IsLikeACapacity(std::span<const Addend> addends, double mean_size, const Co
 }  // namespace
 
 Task<> Prices::FindRows(Pace& pace) {
-  const Ledger& ledger = state_.board.ledger;
+  const Violations& violations = state_.assignment.violations;
   const auto is_equality = [](const Sums::Row& row) { return row.band.least == row.band.most; };
   // Several equalities are hard to meet at all, and need the penalties that adapt.
   const bool several = std::ranges::count_if(state_.sums.rows(), is_equality) > 1;
-  co_await pace.ForEach(ledger.hard().size(), [&](size_t k) {
-    const Ledger::Entry& entry = ledger[ledger.hard()[k]];
+  co_await pace.ForEach(violations.hard().size(), [&](size_t k) {
+    const Violations::Entry& entry = violations[violations.hard()[k]];
     std::span<const Addend> addends;
     if (entry.tracker == Tracker::kSums &&
         !(several && is_equality(state_.sums.rows()[entry.item])))
@@ -60,7 +60,7 @@ Task<> Prices::FindRows(Pace& pace) {
     if (IsLikeACapacity(addends, entry.unit, state_.costs)) {
       rows_.push_back(entry.item);
     } else {
-      others_.push_back(ledger.hard()[k]);
+      others_.push_back(violations.hard()[k]);
     }
     return 3 + 3 * static_cast<Ticks>(addends.size());
   });
@@ -71,14 +71,14 @@ void Prices::Clear() {
 }
 
 Ticks Prices::Adjust(double temperature, double phase, double urgency) {
-  Ledger& ledger = state_.board.ledger;
+  Violations& violations = state_.assignment.violations;
   const double stiffness =
       kTuning.first_stiffness * std::pow(kTuning.stiffening, phase * phase) * urgency;
   const double broken_share = kTuning.broken_share - kTuning.broken_share_fall * phase;
   for (const uint32_t index : rows_) {
     const Sums::Row& row = state_.sums.rows()[index];
-    const double scale = temperature / ledger[row.entry].unit;
-    ledger.Reweigh(row.entry, stiffness * scale);
+    const double scale = temperature / violations[row.entry].unit;
+    violations.Reweigh(row.entry, stiffness * scale);
     // The price is positive against the upper bound, and negative against the lower.
     const bool upper = row.price == 0 ? row.sum > row.band.most : row.price > 0;
     const bool broken = upper ? row.sum > row.band.most : row.sum < row.band.least;

@@ -20,7 +20,7 @@ class Prices {
   // penalty for this phase of the cooling. Returns the work done.
   Ticks Adjust(double temperature, double phase, double urgency);
 
-  // The hard entries of the ledger that have no price.
+  // The hard entries of the violations that have no price.
   const std::vector<uint32_t>& others() const { return others_; }
 
  private:

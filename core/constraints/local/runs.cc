@@ -27,16 +27,17 @@ Runs::Run::Faults Runs::Run::FaultsIn(size_t word) const {
 }
 
 void Runs::Add(const Scope& scope, std::span<const RunLimits> limits, bool open_ends,
-               std::span<const uint8_t> banned, double weight, Board& board) {
+               std::span<const uint8_t> banned, double weight, Assignment& assignment) {
   const auto open = [&](int amount) {
-    return board.ledger.Open(Tracker::kRuns, lines_.size(), weight, amount);
+    return assignment.violations.Open(Tracker::kRuns, lines_.size(), weight, amount);
   };
   const auto length = static_cast<uint32_t>(scope.size());
   Line line{scope.terms, scope.domain(0).first, static_cast<int32_t>(scope.domain(0).size()),
             banned};
   if (!banned.empty()) {
     int amount = 0;
-    for (size_t place = 0; place + 1 < length; ++place) amount += line.Banned(board.now, place);
+    for (size_t place = 0; place + 1 < length; ++place)
+      amount += line.Banned(assignment.now, place);
     line.banned_entry = open(amount);
   }
   for (const RunLimits& limit : limits) {
@@ -46,7 +47,7 @@ void Runs::Add(const Scope& scope, std::span<const RunLimits> limits, bool open_
     run.faults.resize((length + 63) / 64);
     run.bits.resize(run.faults.size() + 2);
     for (size_t place = 0; place < length; ++place) {
-      const uint64_t bit = run.member[board.now[scope.variable(place)] - line.first];
+      const uint64_t bit = run.member[assignment.now[scope.variable(place)] - line.first];
       run.bits[place / 64 + 1] |= bit << (place % 64);
     }
     int amount = 0;
@@ -60,24 +61,24 @@ void Runs::Add(const Scope& scope, std::span<const RunLimits> limits, bool open_
   lines_.push_back(std::move(line));
 }
 
-Task<> Runs::Index(const Board& board, Pace& pace) {
+Task<> Runs::Index(const Assignment& assignment, Pace& pace) {
   const auto emit = [this](size_t line, auto add) {
     uint32_t place = 0;
     for (const Term& term : lines_[line].terms) {
       add(term.variable, {static_cast<uint32_t>(line), place++});
     }
   };
-  return places_.Build(board.now.size(), lines_.size(), emit, pace);
+  return places_.Build(assignment.now.size(), lines_.size(), emit, pace);
 }
 
 template <bool kCommit>
-void Runs::WalkRun(const Line& line, Run& run, Board& board, Delta& delta) {
+void Runs::WalkRun(const Line& line, Run& run, Assignment& assignment, Delta& delta) {
   const auto toggle = [&] {
     uint64_t any = 0;
     for (const uint32_t place : line.moved) {
       const uint32_t variable = line.terms[place].variable;
-      const uint64_t bit = run.member[board.now[variable] - line.first] ^
-                           run.member[board.next[variable] - line.first];
+      const uint64_t bit = run.member[assignment.now[variable] - line.first] ^
+                           run.member[assignment.next[variable] - line.first];
       run.bits[place / 64 + 1] ^= bit << (place % 64);
       any |= bit;
     }
@@ -96,73 +97,75 @@ void Runs::WalkRun(const Line& line, Run& run, Board& board, Delta& delta) {
     const int faults = run.FaultsIn(word).amount;
     step += faults - run.faults[word];
     if constexpr (kCommit) run.faults[word] = faults;
-    board.ticks += 15;
+    assignment.ticks += 15;
   }
-  board.ledger.Post<kCommit>(run.entry, board.ledger[run.entry].amount + step, delta);
+  assignment.violations.Post<kCommit>(run.entry, assignment.violations[run.entry].amount + step,
+                                      delta);
   if constexpr (!kCommit) toggle();
 }
 
 template <bool kCommit>
-void Runs::Walk(Board& board, Delta& delta) {
+void Runs::Walk(Assignment& assignment, Delta& delta) {
   touched_.clear();
-  for (const uint32_t variable : board.moved) {
+  for (const uint32_t variable : assignment.moved) {
     for (const auto [line, place] : places_[variable]) {
       if (lines_[line].moved.empty()) touched_.push_back(line);
       lines_[line].moved.push_back(place);
-      board.ticks += 8;
+      assignment.ticks += 8;
     }
   }
   for (const uint32_t index : touched_) {
     Line& line = lines_[index];
-    for (Run& run : line.runs) WalkRun<kCommit>(line, run, board, delta);
+    for (Run& run : line.runs) WalkRun<kCommit>(line, run, assignment, delta);
     if (!line.banned.empty()) {
       int step = 0;
       for (const uint32_t place : line.moved) {
         if (place > 0)
-          step += line.Banned(board.next, place - 1) - line.Banned(board.now, place - 1);
-        if (place + 1 == line.terms.size() || board.moves(line.terms[place + 1].variable)) continue;
-        step += line.Banned(board.next, place) - line.Banned(board.now, place);
+          step += line.Banned(assignment.next, place - 1) - line.Banned(assignment.now, place - 1);
+        if (place + 1 == line.terms.size() || assignment.moves(line.terms[place + 1].variable))
+          continue;
+        step += line.Banned(assignment.next, place) - line.Banned(assignment.now, place);
       }
-      board.ledger.Post<kCommit>(line.banned_entry, board.ledger[line.banned_entry].amount + step,
-                                 delta);
+      assignment.violations.Post<kCommit>(
+          line.banned_entry, assignment.violations[line.banned_entry].amount + step, delta);
     }
     line.moved.clear();
   }
 }
 
-template void Runs::Walk<false>(Board&, Delta&);
-template void Runs::Walk<true>(Board&, Delta&);
+template void Runs::Walk<false>(Assignment&, Delta&);
+template void Runs::Walk<true>(Assignment&, Delta&);
 
 // At or near one, if the rule that is drawn has any.
-size_t Runs::PlaceOfAFault(const Line& line, Board& board, Random& random) {
+size_t Runs::PlaceOfAFault(const Line& line, Assignment& assignment, Random& random) {
   const size_t size = line.terms.size();
   const size_t from = random.Below(size);
   for (size_t k = 0, first = random.Below(line.runs.size() + 1); k <= line.runs.size(); ++k) {
     const size_t rule = (first + k) % (line.runs.size() + 1);
     if (rule == line.runs.size()) {
-      if (line.banned.empty() || board.ledger[line.banned_entry].amount == 0) continue;
+      if (line.banned.empty() || assignment.violations[line.banned_entry].amount == 0) continue;
       size_t place = from % (size - 1);
-      for (; line.Banned(board.now, place) == 0; board.ticks += 1)
+      for (; line.Banned(assignment.now, place) == 0; assignment.ticks += 1)
         place = place + 2 == size ? 0 : place + 1;
       return place + random.Below(2);
     }
     const Run& run = line.runs[rule];
-    if (board.ledger[run.entry].amount == 0) continue;
+    if (assignment.violations[run.entry].amount == 0) continue;
     size_t word = from / 64;
     while (run.faults[word] == 0) word = (word + 1) % run.faults.size();
     const int turn = static_cast<int>(random.Below(64));
     const size_t start =
         64 * word + (std::countr_zero(std::rotr(run.FaultsIn(word).starts, turn)) + turn) % 64;
     const size_t reach = std::max(run.shortest, random.Coin() ? run.longest : 0);
-    board.ticks += 20;
+    assignment.ticks += 20;
     return std::clamp<size_t>(start + random.Below(reach + 1), 1, size) - 1;
   }
   return from;
 }
 
-Change Runs::Blame(uint32_t item, Board& board, Random& random) const {
+Change Runs::RepairMove(uint32_t item, Assignment& assignment, Random& random) const {
   const Line& line = lines_[item];
-  return board.AnyChange(line.terms[PlaceOfAFault(line, board, random)].variable, random);
+  return assignment.AnyChange(line.terms[PlaceOfAFault(line, assignment, random)].variable, random);
 }
 
 }  // namespace harmonium::constraints

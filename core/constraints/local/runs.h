@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "core/base/grouped.h"
-#include "core/constraints/kinds/sequence.h"
-#include "core/constraints/local/board.h"
+#include "core/constraints/local/assignment.h"
+#include "core/constraints/model/kinds/sequence.h"
 
 namespace harmonium::constraints {
 
@@ -18,13 +18,13 @@ class Runs {
 
   // `banned` is empty, or has a flag for each pair of values that may not follow each other.
   void Add(const Scope& scope, std::span<const RunLimits> limits, bool open_ends,
-           std::span<const uint8_t> banned, double weight, Board& board);
-  Task<> Index(const Board& board, Pace& pace);
+           std::span<const uint8_t> banned, double weight, Assignment& assignment);
+  Task<> Index(const Assignment& assignment, Pace& pace);
   bool Watches(uint32_t variable) const { return !places_[variable].empty(); }
-  Change Blame(uint32_t item, Board& board, Random& random) const;
+  Change RepairMove(uint32_t item, Assignment& assignment, Random& random) const;
 
   template <bool kCommit>
-  void Walk(Board& board, Delta& delta);
+  void Walk(Assignment& assignment, Delta& delta);
 
  private:
   struct Run {
@@ -65,10 +65,10 @@ class Runs {
     uint32_t place;
   };
 
-  static size_t PlaceOfAFault(const Line& line, Board& board, Random& random);
+  static size_t PlaceOfAFault(const Line& line, Assignment& assignment, Random& random);
 
   template <bool kCommit>
-  void WalkRun(const Line& line, Run& run, Board& board, Delta& delta);
+  void WalkRun(const Line& line, Run& run, Assignment& assignment, Delta& delta);
 
   std::vector<Line> lines_;
   Grouped<Place> places_;

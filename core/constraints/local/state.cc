@@ -6,10 +6,10 @@
 
 namespace harmonium::constraints {
 
-Task<std::unique_ptr<State>> State::Create(const ConstraintModel& model, const Choices& choices,
+Task<std::unique_ptr<State>> State::Create(const ConstraintModel& model, const Domains& domains,
                                            Values start, Pace& pace, Tracking track) {
-  std::unique_ptr<State> state(new State(model, choices, start));
-  Board& board = state->board;
+  std::unique_ptr<State> state(new State(model, domains, start));
+  Assignment& assignment = state->assignment;
   co_await pace.ForEach(model.constraints().size(), [&](size_t k) {
     const Constraint& constraint = model.constraints()[k];
     if (track) {
@@ -22,7 +22,7 @@ Task<std::unique_ptr<State>> State::Create(const ConstraintModel& model, const C
 
   state->watchers_of_.resize(model.size());
   const auto index = [&](uint8_t bit, auto& tracker) -> Task<> {
-    co_await tracker.Index(board, pace);
+    co_await tracker.Index(assignment, pace);
     co_await pace.ForEach(model.size(), 2, [&](size_t variable) {
       if (tracker.Watches(variable)) state->watchers_of_[variable] |= bit;
     });
@@ -33,8 +33,8 @@ Task<std::unique_ptr<State>> State::Create(const ConstraintModel& model, const C
   co_await index(kCounts, state->counts);
   co_await index(kRuns, state->runs);
   co_await index(kRecounts, state->recounts);
-  for (const uint32_t entry : board.ledger.soft()) {
-    const auto bit = BitOf(board.ledger[entry].tracker);
+  for (const uint32_t entry : assignment.violations.soft()) {
+    const auto bit = BitOf(assignment.violations[entry].tracker);
     state->last_with_costs_ = std::max(state->last_with_costs_, bit);
   }
   co_await state->ReadEnergy(pace);
@@ -43,16 +43,17 @@ Task<std::unique_ptr<State>> State::Create(const ConstraintModel& model, const C
 }
 
 Task<> State::ReadEnergy(Pace& pace) {
-  const Score score = co_await model_.Evaluate(board.now, pace);
+  const Score score = co_await model_.Evaluate(assignment.now, pace);
   energy_ = score.energy;
 }
 
 void State::Commit() {
   energy_ += Walk<true>(kInfinity).energy;
-  for (const uint32_t variable : board.moved) board.now[variable] = board.next[variable];
+  for (const uint32_t variable : assignment.moved)
+    assignment.now[variable] = assignment.next[variable];
   Drop();
   assert(!follows_model_ || !AuditIsDue(model_.evaluation_cost()) ||
-         model_.Confirms(board.now, score()));
+         model_.Confirms(assignment.now, score()));
 }
 
 Task<> State::MoveTo(const Values& values, Pace& pace) {
@@ -64,21 +65,21 @@ Task<> State::MoveTo(const Values& values, Pace& pace) {
   co_await ReadEnergy(pace);
 }
 
-Change State::Blame(uint32_t entry, Random& random) {
-  const uint32_t item = board.ledger[entry].item;
-  switch (board.ledger[entry].tracker) {
+Change State::RepairMove(uint32_t entry, Random& random) {
+  const uint32_t item = assignment.violations[entry].item;
+  switch (assignment.violations[entry].tracker) {
     case Tracker::kSums:
-      return sums.Blame(item, board, random);
+      return sums.RepairMove(item, assignment, random);
     case Tracker::kComparisons:
-      return comparisons.Blame(item, board, random);
+      return comparisons.RepairMove(item, assignment, random);
     case Tracker::kCounts:
-      return counts.Blame(item, board, random);
+      return counts.RepairMove(item, assignment, random);
     case Tracker::kRuns:
-      return runs.Blame(item, board, random);
+      return runs.RepairMove(item, assignment, random);
     case Tracker::kRecounts:
       break;
   }
-  return recounts.Blame(item, board, random);
+  return recounts.RepairMove(item, assignment, random);
 }
 
 }  // namespace harmonium::constraints

@@ -23,16 +23,16 @@ class State {
  public:
   using Tracking = std::function<void(const Constraint&, State&)>;
 
-  // `start` lies within the choices. Without `track`, each constraint's own rule adds it.
-  static Task<std::unique_ptr<State>> Create(const ConstraintModel& model, const Choices& choices,
+  // `start` lies within the domains. Without `track`, each constraint's own rule adds it.
+  static Task<std::unique_ptr<State>> Create(const ConstraintModel& model, const Domains& domains,
                                              Values start, Pace& pace, Tracking track = nullptr);
 
   // Does nothing if the move already changes the variable.
   void Propose(uint32_t variable, int32_t value) {
-    assert(board.variables[variable].Holds(value));
-    if (board.moves(variable) || value == board.now[variable]) return;
-    board.next[variable] = value;
-    board.moved.push_back(variable);
+    assert(assignment.variables[variable].Holds(value));
+    if (assignment.moves(variable) || value == assignment.now[variable]) return;
+    assignment.next[variable] = value;
+    assignment.moved.push_back(variable);
     watchers_ |= watchers_of_[variable];
   }
 
@@ -41,25 +41,28 @@ class State {
   void Commit();
 
   void Drop() {
-    for (const uint32_t variable : board.moved) board.next[variable] = board.now[variable];
-    board.moved.clear();
+    for (const uint32_t variable : assignment.moved)
+      assignment.next[variable] = assignment.now[variable];
+    assignment.moved.clear();
     watchers_ = 0;
   }
 
-  // Goes to another assignment within the choices, which also clears the drift of the energy.
+  // Goes to another assignment within the domains, which also clears the drift of the energy.
   Task<> MoveTo(const Values& values, Pace& pace);
 
-  Change Blame(uint32_t entry, Random& random);
+  Change RepairMove(uint32_t entry, Random& random);
 
-  Score score() const { return model_.Limited({board.ledger.violation(), energy_}); }
-  Ticks TakeTicks() { return 2 * std::exchange(board.ticks, 0); }  // Trackers count steps of 2 ns.
+  Score score() const { return model_.Limited({assignment.violations.violation(), energy_}); }
+  Ticks TakeTicks() {
+    return 2 * std::exchange(assignment.ticks, 0);
+  }  // Trackers count steps of 2 ns.
 
   bool Watched(uint32_t variable) const { return watchers_of_[variable] != 0; }
   bool OnlyInSumsAndOwnCost(uint32_t variable) const {
     return (watchers_of_[variable] & ~(kCosts | kSums)) == 0 && !costs.Linked(variable);
   }
 
-  Board board;
+  Assignment assignment;
   CostTable costs;
   Sums sums;
   Comparisons comparisons;
@@ -80,19 +83,19 @@ class State {
                     kCounts < kRuns && kRuns < kRecounts,
                 "Walk stops early by comparing bits, so it must visit them in this order");
 
-  State(const ConstraintModel& model, const Choices& choices, const Values& start)
-      : board{model.variables(), choices, start, start}, model_(model) {}
+  State(const ConstraintModel& model, const Domains& domains, const Values& start)
+      : assignment{model.variables(), domains, start, start}, model_(model) {}
 
   template <bool kCommit>
   Delta Walk(double limit) {
     Delta delta;
-    board.ticks += 10 + 4 * static_cast<Ticks>(board.moved.size());
+    assignment.ticks += 10 + 4 * static_cast<Ticks>(assignment.moved.size());
     const auto walk = [&](uint8_t bit, auto& tracker) {
       if ((watchers_ & bit) == 0) return true;
       // Trackers of hard constraints alone can win back no more than the present penalty.
       const bool may_gain = bit <= last_with_costs_ || (bit == kSums && sums.priced());
-      if (!may_gain && delta.total() - board.ledger.penalty() > limit) return false;
-      tracker.template Walk<kCommit>(board, delta);
+      if (!may_gain && delta.total() - assignment.violations.penalty() > limit) return false;
+      tracker.template Walk<kCommit>(assignment, delta);
       return true;
     };
     static_cast<void>(walk(kCosts, costs) && walk(kSums, sums) && walk(kComparisons, comparisons) &&

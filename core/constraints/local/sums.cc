@@ -10,17 +10,18 @@ constexpr uint32_t kCommitsPerRefresh = 256;
 
 }  // namespace
 
-void Sums::Add(std::span<const Addend> addends, const Band& band, double weight, Board& board) {
+void Sums::Add(std::span<const Addend> addends, const Band& band, double weight,
+               Assignment& assignment) {
   const auto first = static_cast<uint32_t>(addends_.size());
   double sum = 0;
   double size = 0;
   Interval reach;
   for (const Addend& addend : addends) {
     const uint32_t variable = addend.variable;
-    const double now = addend.At(board.variables[variable], board.now[variable]);
+    const double now = addend.At(assignment.variables[variable], assignment.now[variable]);
     sum += now;
-    if (board.choices.fixed(variable)) continue;
-    if (addend.is_test && !board.choices.Allows(variable, addend.value)) continue;
+    if (assignment.domains.fixed(variable)) continue;
+    if (addend.is_test && !assignment.domains.Allows(variable, addend.value)) continue;
     addends_.push_back(addend);
     size += std::abs(addend.coefficient);
     reach.least += addend.is_test ? std::min(0.0, addend.coefficient) - now : -kInfinity;
@@ -32,66 +33,67 @@ void Sums::Add(std::span<const Addend> addends, const Band& band, double weight,
   }
   const double unit = size > 0 ? size / static_cast<double>(addends_.size() - first) : 1;
   const uint32_t entry =
-      board.ledger.Open(Tracker::kSums, rows_.size(), weight, band.Excess(sum), unit);
+      assignment.violations.Open(Tracker::kSums, rows_.size(), weight, band.Excess(sum), unit);
   rows_.push_back({sum, 0, band, entry, first});
 }
 
-void Sums::AddRounded(std::span<const Addend> addends, Band band, double weight, Board& board,
-                      const Rule& rule, const Scope& scope) {
+void Sums::AddRounded(std::span<const Addend> addends, Band band, double weight,
+                      Assignment& assignment, const Rule& rule, const Scope& scope) {
   // The band's doubt covers one whole summation, and no change drifts by more than that.
   band.doubt *= 1 + kCommitsPerRefresh;
   const auto index = static_cast<uint32_t>(rows_.size());
-  Add(addends, band, weight, board);
+  Add(addends, band, weight, assignment);
   if (rows_.size() == index) return;
   rounded_.resize(rows_.size());
-  rounded_[index] = {&rule, scope.terms, rows_[index].sum - SumOf(index, board, board.now)};
+  rounded_[index] = {&rule, scope.terms,
+                     rows_[index].sum - SumOf(index, assignment, assignment.now)};
   Delta ignored;
-  board.ledger.Post<true>(rows_[index].entry, rule.Amount(scope, board.now), ignored);
+  assignment.violations.Post<true>(rows_[index].entry, rule.Amount(scope, assignment.now), ignored);
 }
 
-double Sums::SumOf(uint32_t row, const Board& board, const Values& values) const {
+double Sums::SumOf(uint32_t row, const Assignment& assignment, const Values& values) const {
   double sum = 0;
   for (const Addend& addend : AddendsOf(row))
-    sum += addend.At(board.variables[addend.variable], values[addend.variable]);
+    sum += addend.At(assignment.variables[addend.variable], values[addend.variable]);
   return sum;
 }
 
-double Sums::RoundedAmount(uint32_t index, double sum, bool commit, Board& board) {
+double Sums::RoundedAmount(uint32_t index, double sum, bool commit, Assignment& assignment) {
   Row& row = rows_[index];
   Rounded& rounded = rounded_[index];
   if (commit && ++rounded.commits % kCommitsPerRefresh == 0)
-    row.sum = rounded.settled + SumOf(index, board, board.next);
+    row.sum = rounded.settled + SumOf(index, assignment, assignment.next);
   const double excess = std::max(row.band.least - sum, sum - row.band.most);
   if (std::abs(excess) > row.band.doubt) return std::max(excess, 0.0);
-  const Scope scope{board.variables, rounded.terms};
-  board.ticks += rounded.rule->cost(scope);
-  return rounded.rule->Amount(scope, board.next);
+  const Scope scope{assignment.variables, rounded.terms};
+  assignment.ticks += rounded.rule->cost(scope);
+  return rounded.rule->Amount(scope, assignment.next);
 }
 
-void Sums::AddClause(std::span<const Term> tests, double weight, Board& board) {
+void Sums::AddClause(std::span<const Term> tests, double weight, Assignment& assignment) {
   clause_.clear();
   Band band{.least = 1};
   for (const Term& test : tests) {
     // A variable with two values is only ever tested for its last.
-    const Domain& domain = board.variables[test.variable];
+    const Domain& domain = assignment.variables[test.variable];
     const bool turned = domain.size() == 2 && test.value == domain.first;
     const bool negative = (test.test == Term::kIsNot) != turned;
     clause_.push_back({test.variable, 1, turned ? domain.last : test.value, negative ? -1.0 : 1.0});
     band.least -= negative ? 1 : 0;
   }
-  Add(clause_, band, weight, board);
+  Add(clause_, band, weight, assignment);
 }
 
-Task<> Sums::Index(const Board& board, Pace& pace) {
-  std::vector<uint32_t> tests(board.now.size());
+Task<> Sums::Index(const Assignment& assignment, Pace& pace) {
+  std::vector<uint32_t> tests(assignment.now.size());
   co_await pace.ForEach(addends_.size(), 3,
                         [&](size_t k) { tests[addends_[k].variable] += addends_[k].is_test; });
   keys_.resize(tests.size() + 1);
   co_await pace.ForEach(tests.size(), 5, [&](size_t variable) {
-    const int64_t span = board.choices.span(variable);
+    const int64_t span = assignment.domains.span(variable);
     const bool by_value = tests[variable] > 0 && span <= 16 * int64_t{tests[variable]};
     Keys& keys = keys_[variable];
-    if (by_value) keys.origin = int64_t{keys.general} + 1 - board.choices.low(variable);
+    if (by_value) keys.origin = int64_t{keys.general} + 1 - assignment.domains.low(variable);
     keys_[variable + 1].general = keys.general + 1 + (by_value ? span : 0);
   });
   const auto emit = [&](size_t row, auto add) {
@@ -106,29 +108,29 @@ Task<> Sums::Index(const Board& board, Pace& pace) {
   touched_.resize(addends_.size());
 }
 
-Change Sums::Blame(uint32_t item, Board& board, Random& random) const {
+Change Sums::RepairMove(uint32_t item, Assignment& assignment, Random& random) const {
   const Row& row = rows_[item];
   const std::span<const Addend> addends = AddendsOf(item);
-  if (addends.empty()) return {0, board.now[0]};
+  if (addends.empty()) return {0, assignment.now[0]};
   const double needed = (row.sum < row.band.least ? row.band.least : row.band.most) - row.sum;
   for (size_t tries = std::min<size_t>(2 * addends.size(), 200); tries > 0; --tries) {
-    board.ticks += 6;
+    assignment.ticks += 6;
     const Addend& addend = addends[random.Below(addends.size())];
     const uint32_t variable = addend.variable;
-    const int32_t held = board.now[variable];
+    const int32_t held = assignment.now[variable];
     const double steps = needed / addend.coefficient;
     if (addend.is_test) {
       if (steps > 0 && held != addend.value) return {variable, addend.value};
-      if (steps < 0 && held == addend.value) return board.AnyChange(variable, random);
-    } else if (!board.variables[variable].listed.empty()) {
-      return board.AnyChange(variable, random);
+      if (steps < 0 && held == addend.value) return assignment.AnyChange(variable, random);
+    } else if (!assignment.variables[variable].listed.empty()) {
+      return assignment.AnyChange(variable, random);
     } else {
       const double jump = std::copysign(std::min(std::ceil(std::abs(steps)), 4e9), steps);
-      const int32_t value = board.choices.Nearest(variable, held + static_cast<int64_t>(jump));
+      const int32_t value = assignment.domains.Nearest(variable, held + static_cast<int64_t>(jump));
       if (value != held) return {variable, value};
     }
   }
-  return board.AnyChange(addends[random.Below(addends.size())].variable, random);
+  return assignment.AnyChange(addends[random.Below(addends.size())].variable, random);
 }
 
 }  // namespace harmonium::constraints

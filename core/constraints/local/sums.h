@@ -5,9 +5,9 @@
 #include <vector>
 
 #include "core/base/grouped.h"
-#include "core/constraints/kinds/linear_form.h"
-#include "core/constraints/local/board.h"
-#include "core/constraints/rule.h"
+#include "core/constraints/local/assignment.h"
+#include "core/constraints/model/kinds/linear_form.h"
+#include "core/constraints/model/rule.h"
 
 namespace harmonium::constraints {
 
@@ -24,29 +24,30 @@ class Sums {
     double price = 0;  // A search may add this penalty for each unit of the sum, in or out of band.
   };
 
-  void Add(std::span<const Addend> addends, const Band& band, double weight, Board& board);
+  void Add(std::span<const Addend> addends, const Band& band, double weight,
+           Assignment& assignment);
 
   // For a band with doubt. Where the running sum can't tell whether the rule holds, the rule does.
-  void AddRounded(std::span<const Addend> addends, Band band, double weight, Board& board,
+  void AddRounded(std::span<const Addend> addends, Band band, double weight, Assignment& assignment,
                   const Rule& rule, const Scope& scope);
-  void AddClause(std::span<const Term> tests, double weight, Board& board);
-  Task<> Index(const Board& board, Pace& pace);
+  void AddClause(std::span<const Term> tests, double weight, Assignment& assignment);
+  Task<> Index(const Assignment& assignment, Pace& pace);
   bool Watches(uint32_t variable) const { return !UsesOf(variable).empty(); }
-  Change Blame(uint32_t item, Board& board, Random& random) const;
+  Change RepairMove(uint32_t item, Assignment& assignment, Random& random) const;
 
   template <bool kCommit>
-  void Walk(Board& board, Delta& delta) {
+  void Walk(Assignment& assignment, Delta& delta) {
     uint32_t* end = touched_.data();
     const auto touch = [&](uint32_t row, double step) {
       rows_[row].pending += step;
       *end++ = row;
     };
-    for (const uint32_t variable : board.moved) {
+    for (const uint32_t variable : assignment.moved) {
       const Keys keys = keys_[variable];
-      const int32_t from = board.now[variable];
-      const int32_t to = board.next[variable];
+      const int32_t from = assignment.now[variable];
+      const int32_t to = assignment.next[variable];
       for (const Use& use : uses_[keys.general]) {
-        const Domain& domain = board.variables[variable];
+        const Domain& domain = assignment.variables[variable];
         touch(use.row, addends_[use.addend].At(domain, to) - addends_[use.addend].At(domain, from));
       }
       if (keys.origin == Keys::kNone) continue;
@@ -60,14 +61,15 @@ class Sums {
       const double sum = row.sum + std::exchange(row.pending, 0);
       if constexpr (kCommit) row.sum = sum;
       if (row.band.doubt == 0) {
-        board.ledger.Post<kCommit>(row.entry, row.band.Excess(sum), found);
+        assignment.violations.Post<kCommit>(row.entry, row.band.Excess(sum), found);
       } else if (std::exchange(rounded_[index].last_walk, walks_) != walks_) {
-        board.ledger.Post<kCommit>(row.entry, RoundedAmount(index, sum, kCommit, board), found);
+        assignment.violations.Post<kCommit>(row.entry,
+                                            RoundedAmount(index, sum, kCommit, assignment), found);
       }
     }
     ++walks_;
     delta = {delta.energy + found.energy, delta.penalty + found.penalty};
-    board.ticks += 2.5 * static_cast<Ticks>(end - touched_.data());
+    assignment.ticks += 2.5 * static_cast<Ticks>(end - touched_.data());
   }
 
   const std::vector<Row>& rows() const { return rows_; }
@@ -111,8 +113,8 @@ class Sums {
     uint64_t last_walk = 0;  // A walk may touch a row many times, but must post it once.
   };
 
-  double RoundedAmount(uint32_t index, double sum, bool commit, Board& board);
-  double SumOf(uint32_t row, const Board& board, const Values& values) const;
+  double RoundedAmount(uint32_t index, double sum, bool commit, Assignment& assignment);
+  double SumOf(uint32_t row, const Assignment& assignment, const Values& values) const;
 
   std::vector<Row> rows_;
   std::vector<Rounded> rounded_;  // By row, up to the last that has doubt.

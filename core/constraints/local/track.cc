@@ -7,7 +7,7 @@
 
 #include "absl/container/inlined_vector.h"
 #include "core/base/tuning.h"
-#include "core/constraints/kinds.h"
+#include "core/constraints/model/kinds.h"
 
 namespace harmonium::constraints {
 namespace {
@@ -23,27 +23,27 @@ struct Tuning {
 const Tuning kTuning;
 
 void Track(const AllDifferent& rule, const Scope& scope, double weight, State& state) {
-  state.counts.Add(scope, rule.offsets(), weight, state.board);
+  state.counts.Add(scope, rule.offsets(), weight, state.assignment);
 }
 
 void Track(const Clause& /*rule*/, const Scope& scope, double weight, State& state) {
   absl::InlinedVector<Term, 16> tests;
   std::ranges::transform(scope.terms, std::back_inserter(tests), Clause::AsTest);
-  state.sums.AddClause(std::span(tests.data(), tests.size()), weight, state.board);
+  state.sums.AddClause(std::span(tests.data(), tests.size()), weight, state.assignment);
 }
 
 void Track(const Comparison& rule, const Scope& scope, double weight, State& state) {
   state.comparisons.Add(scope.variable(0), scope.variable(1), rule.shift(), rule.equal(), weight,
-                        state.board);
+                        state.assignment);
 }
 
 void Track(const Linear& rule, const Scope& scope, double weight, State& state) {
   if (rule.band().doubt == 0) {
-    state.sums.Add(rule.form().addends(), rule.Shifted(rule.band()), weight, state.board);
+    state.sums.Add(rule.form().addends(), rule.Shifted(rule.band()), weight, state.assignment);
     return;
   }
-  state.sums.AddRounded(rule.form().addends(), rule.Shifted(rule.band()), weight, state.board, rule,
-                        scope);
+  state.sums.AddRounded(rule.form().addends(), rule.Shifted(rule.band()), weight, state.assignment,
+                        rule, scope);
 }
 
 void Track(const LinearCost& rule, const Scope& scope, double weight, State& state) {
@@ -53,7 +53,7 @@ void Track(const LinearCost& rule, const Scope& scope, double weight, State& sta
       const auto cost = [&](int32_t value) {
         return weight * LinearForm::At(addends, domain, value);
       };
-      state.costs.AddSingle(variable, cost, state.board);
+      state.costs.AddSingle(variable, cost, state.assignment);
       return;
     }
     // With too many values for a table, each addend is a soft bound at its own best.
@@ -62,7 +62,7 @@ void Track(const LinearCost& rule, const Scope& scope, double weight, State& sta
           {addend.is_test ? 0 : addend.coefficient * static_cast<double>(domain.least),
            addend.coefficient * (addend.is_test ? 1 : static_cast<double>(domain.most))});
       state.sums.Add({&addend, 1}, weight > 0 ? Band{.most = least} : Band{.least = most},
-                     std::abs(weight), state.board);
+                     std::abs(weight), state.assignment);
     }
   });
 }
@@ -71,7 +71,7 @@ void Track(const Pairwise& rule, const Scope& scope, double weight, State& state
   const CostTable::Matrix* matrix = state.costs.Keep(rule.distances(), scope.domain(0).size());
   for (const auto& [from, to, size] : rule.flows()) {
     state.costs.AddPair(scope.variable(from), scope.variable(to), weight * size, matrix,
-                        state.board);
+                        state.assignment);
   }
 }
 
@@ -83,9 +83,9 @@ void Track(const Sequence& rule, const Scope& scope, double weight, State& state
   };
   if (scope.domain(0).size() <= Runs::kMostValues &&
       std::ranges::all_of(rule.runs(), is_within_reach)) {
-    state.runs.Add(scope, rule.runs(), rule.open_ends(), rule.banned(), weight, state.board);
+    state.runs.Add(scope, rule.runs(), rule.open_ends(), rule.banned(), weight, state.assignment);
   } else {
-    state.recounts.Add(rule, scope, weight, state.board);
+    state.recounts.Add(rule, scope, weight, state.assignment);
   }
 }
 
@@ -100,26 +100,26 @@ void Track(const Table& rule, const Scope& scope, double weight, State& state) {
     const auto cost = [&](int32_t value) {
       return weight * rule.dense()[value - scope.domain(0).first];
     };
-    state.costs.AddSingle(scope.variable(0), cost, state.board);
+    state.costs.AddSingle(scope.variable(0), cost, state.assignment);
   } else if (cached && rule.width() == 2) {
     state.costs.AddPair(scope.variable(0), scope.variable(1), weight,
-                        state.costs.Keep(rule.dense(), scope.domain(1).size()), state.board);
-    state.board.ticks += 4 * static_cast<Ticks>(rule.dense().size());
+                        state.costs.Keep(rule.dense(), scope.domain(1).size()), state.assignment);
+    state.assignment.ticks += 4 * static_cast<Ticks>(rule.dense().size());
   } else if (rule.otherwise() == 0 && rule.bounds().least >= 0 &&
              static_cast<double>(rule.rows().size()) <= kTuning.tuples_per_value * widest) {
     // With so few tuples, a change of value concerns only one or two.
     for (const uint32_t row : rule.rows()) {
       state.sums.AddClause(Table::Avoiding(scope, rule.TupleAt(row)), weight * rule.amounts()[row],
-                           state.board);
+                           state.assignment);
     }
   } else {
-    state.recounts.Add(rule, scope, weight, state.board);
+    state.recounts.Add(rule, scope, weight, state.assignment);
   }
 }
 
 // Each repeat is one distinct value fewer.
 void Track(const DistinctValues& /*rule*/, const Scope& scope, double weight, State& state) {
-  state.counts.Add(scope, {}, -weight, state.board);
+  state.counts.Add(scope, {}, -weight, state.assignment);
 }
 
 }  // namespace

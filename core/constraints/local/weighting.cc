@@ -5,8 +5,8 @@
 #include <cmath>
 
 #include "core/base/tuning.h"
-#include "core/constraints/local/walker.h"
-#include "core/constraints/tactics.h"
+#include "core/constraints/local/local_search.h"
+#include "core/constraints/portfolio/tactics.h"
 
 namespace harmonium::constraints {
 namespace {
@@ -41,38 +41,39 @@ struct Tuning {
 };
 const Tuning kTuning;
 
-class Weighting final : public Walker {
+class Weighting final : public LocalSearch {
  public:
-  using Walker::Walker;
+  using LocalSearch::LocalSearch;
 
   Task<bool> Play(Ticks length) override {
-    if (state_ == nullptr || tally_.best().score < left_best_) {
+    if (state_ == nullptr || incumbent_.best().score < left_best_) {
       can_move_ = co_await StartFromBest();
-      free_at_.resize(state_->board.now.size());
+      free_at_.resize(state_->assignment.now.size());
       Rescale(0);
       energy_weight_ = 0;
     }
     if (!can_move_) co_return false;
     co_await Walk(length, [this] {
-      while (state_->board.ticks < kTuning.stride) Step();
+      while (state_->assignment.ticks < kTuning.stride) Step();
       Observe(0, 1);
       return state_->TakeTicks();
     });
-    left_best_ = tally_.best().score;
+    left_best_ = incumbent_.best().score;
     co_return false;
   }
 
   double claim() const override {
     if (!can_move_) return 0;
-    return tally_.best().score.feasible() ? kClaims.weighting : kClaims.weighting_until_feasible;
+    return incumbent_.best().score.feasible() ? kClaims.weighting
+                                              : kClaims.weighting_until_feasible;
   }
 
  private:
   void Step() {
-    Board& board = state_->board;
-    const bool too_dear = tally_.model().has_costs() && tally_.best().score.feasible() &&
-                          state_->score().energy >= tally_.best().score.energy;
-    const bool feasible = board.ledger.broken().empty();
+    Assignment& assignment = state_->assignment;
+    const bool too_dear = incumbent_.model().has_costs() && incumbent_.best().score.feasible() &&
+                          state_->score().energy >= incumbent_.best().score.energy;
+    const bool feasible = assignment.violations.broken().empty();
     // Weights can't lift the walk out of a feasible local minimum, so now and then it climbs.
     const bool may_climb = random_.Below(kTuning.climb_odds) == 0;
     double least = kInfinity;
@@ -83,16 +84,16 @@ class Weighting final : public Walker {
       const MoveKind kind = sample % kTuning.kind_cycle < kTuning.kind_cycle - 1
                                 ? MoveKind::kAssign
                                 : mover_->kinds()[random_.Below(mover_->kinds().size())];
-      mover_->Propose(kind, mend ? BlameBroken() : BlameCost(), random_);
-      if (!board.moved.empty() && free_at_[board.moved.front()] <= steps_) {
+      mover_->Propose(kind, mend ? RepairBroken() : CheaperChange(), random_);
+      if (!assignment.moved.empty() && free_at_[assignment.moved.front()] <= steps_) {
         const Delta delta = state_->Weigh();
         NoteScale(delta.energy);
         const double total = delta.penalty + energy_weight_ * delta.energy;
         if (total < least && (total < 0 || (feasible ? may_climb || delta.energy <= 0 : mend))) {
           least = total;
           best_move_.clear();
-          for (const uint32_t variable : board.moved)
-            best_move_.push_back({variable, board.next[variable]});
+          for (const uint32_t variable : assignment.moved)
+            best_move_.push_back({variable, assignment.next[variable]});
         }
       }
       state_->Drop();
@@ -108,20 +109,20 @@ class Weighting final : public Walker {
   }
 
   // A change that may lower the energy.
-  Change BlameCost() {
-    Board& board = state_->board;
-    const std::vector<uint32_t>& soft = board.ledger.soft();
+  Change CheaperChange() {
+    Assignment& assignment = state_->assignment;
+    const std::vector<uint32_t>& soft = assignment.violations.soft();
     Change change{};
     for (int tries = 0; tries < kTuning.cost_tries; ++tries) {
-      board.ticks += 10;
+      assignment.ticks += 10;
       change = mover_->AnyChange(random_);
       const uint32_t variable = change.variable;
       if (state_->costs.At(variable, change.value) <
-          state_->costs.At(variable, board.now[variable]))
+          state_->costs.At(variable, assignment.now[variable]))
         break;
       if (soft.empty()) continue;
       const uint32_t entry = soft[random_.Below(soft.size())];
-      if (board.ledger[entry].amount > 0) return state_->Blame(entry, random_);
+      if (assignment.violations[entry].amount > 0) return state_->RepairMove(entry, random_);
     }
     return change;
   }
@@ -133,11 +134,12 @@ class Weighting final : public Walker {
   }
 
   void Raise(bool too_dear) {
-    Board& board = state_->board;
-    for (const uint32_t id : board.ledger.broken()) {
-      board.ledger.Reweigh(id, board.ledger[id].weight + increment_ / board.ledger[id].unit);
+    Assignment& assignment = state_->assignment;
+    for (const uint32_t id : assignment.violations.broken()) {
+      assignment.violations.Reweigh(
+          id, assignment.violations[id].weight + increment_ / assignment.violations[id].unit);
     }
-    board.ticks += 3 * static_cast<Ticks>(board.ledger.broken().size());
+    assignment.ticks += 3 * static_cast<Ticks>(assignment.violations.broken().size());
     if (too_dear && energy_scale_ > 0) {
       energy_weight_ += kTuning.cost_increment * increment_ / energy_scale_;
     }
@@ -147,11 +149,11 @@ class Weighting final : public Walker {
   }
 
   void Rescale(double factor) {
-    Ledger& ledger = state_->board.ledger;
-    for (const uint32_t id : ledger.hard()) {
-      ledger.Reweigh(id, std::max(factor * ledger[id].weight, 1.0 / ledger[id].unit));
+    Violations& violations = state_->assignment.violations;
+    for (const uint32_t id : violations.hard()) {
+      violations.Reweigh(id, std::max(factor * violations[id].weight, 1.0 / violations[id].unit));
     }
-    state_->board.ticks += 3 * static_cast<Ticks>(ledger.hard().size());
+    state_->assignment.ticks += 3 * static_cast<Ticks>(violations.hard().size());
     energy_weight_ *= factor;
     increment_ = 1;
   }
@@ -169,6 +171,6 @@ class Weighting final : public Walker {
 
 }  // namespace
 
-TacticPtr NewWeighting(Tally& tally) { return std::make_unique<Weighting>(tally); }
+TacticPtr NewWeighting(Incumbent& incumbent) { return std::make_unique<Weighting>(incumbent); }
 
 }  // namespace harmonium::constraints

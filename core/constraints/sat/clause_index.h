@@ -15,7 +15,7 @@ using Truths = std::vector<uint8_t>;
 // The clauses of a native encoding, listed by literal.
 class ClauseIndex {
  public:
-  ClauseIndex(const Cnf& cnf, const Choices& choices) : cnf_(cnf), choices_(choices) {}
+  ClauseIndex(const Cnf& cnf, const Domains& domains) : cnf_(cnf), domains_(domains) {}
 
   Task<> Build(Pace& pace) {
     const auto emit = [this](size_t clause, auto add) {
@@ -37,14 +37,14 @@ class ClauseIndex {
   Truths Encode(const Values& values) const {
     Truths truths(atom_bound());
     for (uint32_t variable = 0; variable < values.size(); ++variable) {
-      truths[cnf_.first_atom[variable]] = values[variable] != choices_.low(variable) ? 1 : 0;
+      truths[cnf_.first_atom[variable]] = values[variable] != domains_.low(variable) ? 1 : 0;
     }
     return truths;
   }
 
   // Variables without an atom stay as they are in `values`.
   Values Decode(const Truths& truths, Values values) const {
-    cnf_.Decode(choices_, [&](Literal atom) { return truths[atom] != 0; }, values);
+    cnf_.Decode(domains_, [&](Literal atom) { return truths[atom] != 0; }, values);
     return values;
   }
 
@@ -69,7 +69,7 @@ class ClauseIndex {
 
  private:
   const Cnf& cnf_;
-  const Choices& choices_;
+  const Domains& domains_;
   Grouped<uint32_t> clauses_;
 };
 

@@ -9,7 +9,7 @@
 #include <numeric>
 
 #include "core/base/tuning.h"
-#include "core/constraints/tactics.h"
+#include "core/constraints/portfolio/tactics.h"
 
 namespace harmonium::constraints {
 namespace {
@@ -44,21 +44,24 @@ const Tuning kTuning;
 
 class ClauseWeighting final : public Tactic {
  public:
-  ClauseWeighting(Tally& tally, const ClauseIndex& index)
-      : tally_(tally), random_(tally.strand().random()), index_(index), cnf_(index.cnf()) {}
+  ClauseWeighting(Incumbent& incumbent, const ClauseIndex& index)
+      : incumbent_(incumbent),
+        random_(incumbent.strand().random()),
+        index_(index),
+        cnf_(index.cnf()) {}
 
   Task<bool> Play(Ticks length) override {
-    if (truths_.empty() || tally_.best().score < left_best_) co_await StartFromBest();
+    if (truths_.empty() || incumbent_.best().score < left_best_) co_await StartFromBest();
     const auto stride = [this] {
       while (ticks_ < kTuning.stride) Step();
-      tally_.strand().Observe({0, score().energy + score().violation, 1});
+      incumbent_.strand().Observe({0, score().energy + score().violation, 1});
       return std::exchange(ticks_, 0);
     };
     const auto decode = [this](const Truths& truths) {
-      return index_.Decode(truths, tally_.best().values);
+      return index_.Decode(truths, incumbent_.best().values);
     };
-    co_await Wander(tally_, keeper_, length, stride, decode);
-    left_best_ = tally_.best().score;
+    co_await Wander(incumbent_, best_so_far_, length, stride, decode);
+    left_best_ = incumbent_.best().score;
     co_return false;
   }
 
@@ -88,12 +91,12 @@ class ClauseWeighting final : public Tactic {
     return atom.gain[kHardSide] + pressure_ * atom.gain[kSoftSide];
   }
   Score score() const {
-    return tally_.model().Limited({static_cast<double>(broken_[kHardSide].size()), energy_});
+    return incumbent_.model().Limited({static_cast<double>(broken_[kHardSide].size()), energy_});
   }
 
   Task<> StartFromBest() {
-    Strand& strand = tally_.strand();
-    truths_ = index_.Encode(tally_.best().values);
+    Strand& strand = incumbent_.strand();
+    truths_ = index_.Encode(incumbent_.best().values);
     atoms_.assign(truths_.size(), {});
     clauses_.resize(cnf_.size());
     promising_.clear();
@@ -119,16 +122,16 @@ class ClauseWeighting final : public Tactic {
       return 8 + 3 * static_cast<Ticks>(cnf_[index].size());
     });
     ticks_ = 0;
-    keeper_.Start(truths_);
-    keeper_.Release(strand.bar());
+    best_so_far_.Start(truths_);
+    best_so_far_.Release(strand.cutoff());
   }
 
   void Step() {
     const uint32_t atom = BestPromising();
     Flip(atom != 0 ? atom : Escape());
-    assert(!AuditIsDue(tally_.model().evaluation_cost()) ||
-           tally_.model().Confirms(index_.Decode(truths_, tally_.best().values), score()));
-    keeper_.Consider(truths_, score());
+    assert(!AuditIsDue(incumbent_.model().evaluation_cost()) ||
+           incumbent_.model().Confirms(index_.Decode(truths_, incumbent_.best().values), score()));
+    best_so_far_.Consider(truths_, score());
   }
 
   bool Beats(uint32_t a, uint32_t b) const {
@@ -184,8 +187,8 @@ class ClauseWeighting final : public Tactic {
 
   void Raise() {
     for (const uint32_t clause : broken_[kHardSide]) AddWeight(clause, kHardSide, increment_);
-    const Score best = tally_.best().score;
-    if (best.feasible() && energy_ >= std::min(best.energy, keeper_.bar().energy)) {
+    const Score best = incumbent_.best().score;
+    if (best.feasible() && energy_ >= std::min(best.energy, best_so_far_.cutoff().energy)) {
       pressure_ += kTuning.cost_increment * increment_;
       increment_ *= kTuning.increment_growth;
       StressSoftClause();
@@ -276,11 +279,11 @@ class ClauseWeighting final : public Tactic {
     atoms_[atom].gain = {-gain[kHardSide], -gain[kSoftSide]};
     atoms_[atom].flipped_at = ++flips_;
     Credit(atom, kHardSide, 0);
-    keeper_.NoteChange(atom);
+    best_so_far_.NoteChange(atom);
     ticks_ += 30 + index_.visit_cost() * static_cast<Ticks>(gaining.size() + losing.size());
   }
 
-  Tally& tally_;
+  Incumbent& incumbent_;
   Random& random_;
   const ClauseIndex& index_;
   const Cnf& cnf_;
@@ -298,13 +301,13 @@ class ClauseWeighting final : public Tactic {
   uint64_t flips_ = 0;
   Ticks ticks_ = 0;
   Score left_best_ = kWorstScore;
-  Keeper<Truths> keeper_;
+  BestSoFar<Truths> best_so_far_;
 };
 
 }  // namespace
 
-TacticPtr NewClauseWeighting(Tally& tally, const ClauseIndex& index) {
-  return std::make_unique<ClauseWeighting>(tally, index);
+TacticPtr NewClauseWeighting(Incumbent& incumbent, const ClauseIndex& index) {
+  return std::make_unique<ClauseWeighting>(incumbent, index);
 }
 
 }  // namespace harmonium::constraints

@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "core/constraints/choices.h"
+#include "core/constraints/propagation/domains.h"
 
 namespace harmonium::constraints {
 
@@ -14,7 +14,7 @@ using Literal = int32_t;
 // Stands in for what is settled, and is in no clause.
 inline constexpr Literal kTrue = 1;
 
-// A model as weighted clauses. A variable with two choices is one atom, and one with more has an
+// A model as weighted clauses. A variable with two values is one atom, and one with more has an
 // atom for each.
 struct Cnf {
   size_t size() const { return weights.size(); }
@@ -28,27 +28,27 @@ struct Cnf {
 
   // Overwrites the variables that have a true atom.
   template <typename IsTrue>
-  void Decode(const Choices& choices, IsTrue is_true, Values& values) const {
+  void Decode(const Domains& domains, IsTrue is_true, Values& values) const {
     for (uint32_t variable = 0; variable < values.size(); ++variable) {
       const Literal first = first_atom[variable];
       if (first == 0) continue;
-      const int32_t low = choices.low(variable);
-      if (choices.span(variable) == 2) {
+      const int32_t low = domains.low(variable);
+      if (domains.span(variable) == 2) {
         values[variable] = low + (is_true(first) ? 1 : 0);
         continue;
       }
-      choices.ForEach(variable, [&](int32_t value) {
+      domains.ForEach(variable, [&](int32_t value) {
         if (is_true(first + (value - low))) values[variable] = value;
       });
     }
   }
 
   // The literal for "variable = value". The variable is fixed or has atoms.
-  Literal Is(const Choices& choices, uint32_t variable, int32_t value) const {
-    if (!choices.Allows(variable, value)) return -kTrue;
-    if (choices.fixed(variable)) return kTrue;
-    const int32_t step = value - choices.low(variable);
-    if (choices.span(variable) > 2) return first_atom[variable] + step;
+  Literal Is(const Domains& domains, uint32_t variable, int32_t value) const {
+    if (!domains.Allows(variable, value)) return -kTrue;
+    if (domains.fixed(variable)) return kTrue;
+    const int32_t step = value - domains.low(variable);
+    if (domains.span(variable) > 2) return first_atom[variable] + step;
     return step == 1 ? first_atom[variable] : -first_atom[variable];
   }
 

@@ -1,6 +1,6 @@
-// One wish of each core has been paid for. The new wishes charge for a second. ==> // The bound has
-// paid for one broken literal of each core. A new soft literal on the core's\n// totalizer charges
-// for a second, and so on.
+// One wish of each core has been paid for. The new soft literals charge for a second. ==> // The
+// bound has paid for one broken literal of each core. A new soft literal on the core's\n//
+// totalizer charges for a second, and so on.
 
 #include "core/constraints/sat/cores.h"
 
@@ -29,50 +29,50 @@ const Tuning kTuning;
 
 using enum Oracle::Answer;
 
-Cores::Cores(Oracle& oracle, const Cnf& cnf, std::function<void()> on_model, double& bound)
-    : oracle_(oracle), on_model_(std::move(on_model)), bound_(bound) {
-  bound_ = cnf.constant;
+Cores::Cores(Oracle& oracle, const Cnf& cnf, std::function<void()> on_model, double& lower_bound)
+    : oracle_(oracle), on_model_(std::move(on_model)), lower_bound_(lower_bound) {
+  lower_bound_ = cnf.constant;
   for (size_t index = cnf.hard_part; index < cnf.size() && oracle.alive(); ++index) {
     std::vector<Literal> clause(cnf[index].begin(), cnf[index].end());
     const double weight = cnf.weights[index];
     if (weight != kHard) {
       const bool unit = clause.size() == 1;
       if (!unit) clause.push_back(oracle.Fresh());
-      AddWish({unit ? clause.back() : -clause.back(), weight});
-      if (weight != std::floor(weight)) dust_ = std::max(dust_, 1e-14 * weight);
+      AddSoft({unit ? clause.back() : -clause.back(), weight});
+      if (weight != std::floor(weight)) tolerance_ = std::max(tolerance_, 1e-14 * weight);
       if (unit) continue;
     }
     oracle.Add(clause);
   }
-  LowerLevel();
+  LowerStratum();
 }
 
-void Cores::AddWish(const Wish& wish) {
-  const auto [place, is_new] = places_.emplace(wish.literal, wishes_.size());
+void Cores::AddSoft(const SoftLiteral& soft) {
+  const auto [place, is_new] = places_.emplace(soft.literal, softs_.size());
   if (is_new) {
-    wishes_.push_back(wish);
-    oracle_.solver().freeze(wish.literal);
+    softs_.push_back(soft);
+    oracle_.solver().freeze(soft.literal);
   } else {
-    wishes_[place->second].weight += wish.weight;
+    softs_[place->second].weight += soft.weight;
   }
   oracle_.Spend(60);
 }
 
-Oracle::Answer Cores::Optimize(const double& ceiling) {
+Oracle::Answer Cores::Optimize(const double& upper_bound) {
   std::vector<Literal> assumed;
-  while (bound_ < ceiling) {
+  while (lower_bound_ < upper_bound) {
     assumed.clear();
-    for (const Wish& wish : wishes_) {
-      if (wish.weight >= level_) assumed.push_back(wish.literal);
+    for (const SoftLiteral& soft : softs_) {
+      if (soft.weight >= stratum_) assumed.push_back(soft.literal);
     }
-    oracle_.Spend(static_cast<Ticks>(wishes_.size()));
+    oracle_.Spend(static_cast<Ticks>(softs_.size()));
     const Oracle::Answer answer = oracle_.Solve(assumed);
     if (answer == kUnknown) return answer;
     if (answer == kSatisfiable) {
       on_model_();
-      if (pending_.empty() && !LowerLevel()) return answer;
+      if (pending_.empty() && !LowerStratum()) return answer;
       CountPending();
-      Harden(ceiling);
+      Harden(upper_bound);
       continue;
     }
     std::erase_if(assumed, [&](Literal literal) { return !oracle_.solver().failed(literal); });
@@ -87,7 +87,7 @@ Oracle::Answer Cores::Optimize(const double& ceiling) {
 void Cores::Shrink(std::vector<Literal>& core) {
   if (core.size() > kTuning.largest_to_shrink) return;
   std::ranges::stable_sort(core, std::greater(),
-                           [&](Literal literal) { return wishes_[places_[literal]].weight; });
+                           [&](Literal literal) { return softs_[places_[literal]].weight; });
   for (size_t needed = 0; core.size() > std::max<size_t>(needed, 2);) {
     const Literal last = core.back();
     core.pop_back();
@@ -104,48 +104,48 @@ void Cores::Shrink(std::vector<Literal>& core) {
 
 void Cores::Pay(std::vector<Literal> core) {
   double least = kInfinity;
-  for (const Literal literal : core) least = std::min(least, wishes_[places_[literal]].weight);
-  bound_ += least;
+  for (const Literal literal : core) least = std::min(least, softs_[places_[literal]].weight);
+  lower_bound_ += least;
   for (Literal& literal : core) {
-    Wish& wish = wishes_[places_[literal]];
-    wish.weight = wish.weight - least <= dust_ ? 0 : wish.weight - least;
+    SoftLiteral& soft = softs_[places_[literal]];
+    soft.weight = soft.weight - least <= tolerance_ ? 0 : soft.weight - least;
     literal = -literal;
   }
   oracle_.Add(core);
   pending_.push_back({std::move(core), least});
 }
 
-// One wish of each core has been paid for. The new wishes charge for a second.
+// One wish of each core has been paid for. The new soft literals charge for a second.
 void Cores::CountPending() {
-  const auto wish_below = [&](Totalizer* totalizer, size_t count, double weight) {
+  const auto soft_below = [&](Totalizer* totalizer, size_t count, double weight) {
     if (count <= totalizer->size()) {
-      AddWish({-totalizer->AtLeast(count, oracle_), weight, totalizer, count});
+      AddSoft({-totalizer->AtLeast(count, oracle_), weight, totalizer, count});
     }
   };
   for (const auto& [literals, weight] : std::exchange(pending_, {})) {
     for (const Literal literal : literals) {
-      const Wish paid = wishes_[places_[-literal]];
-      if (paid.totalizer != nullptr) wish_below(paid.totalizer, paid.count + 1, weight);
+      const SoftLiteral paid = softs_[places_[-literal]];
+      if (paid.totalizer != nullptr) soft_below(paid.totalizer, paid.count + 1, weight);
     }
-    if (literals.size() > 1) wish_below(&totalizers_.emplace_back(literals), 2, weight);
+    if (literals.size() > 1) soft_below(&totalizers_.emplace_back(literals), 2, weight);
   }
 }
 
-bool Cores::LowerLevel() {
+bool Cores::LowerStratum() {
   double heaviest = 0;
-  for (const Wish& wish : wishes_) {
-    if (wish.weight < level_) heaviest = std::max(heaviest, wish.weight);
+  for (const SoftLiteral& soft : softs_) {
+    if (soft.weight < stratum_) heaviest = std::max(heaviest, soft.weight);
   }
-  if (heaviest > 0) level_ = heaviest / kTuning.stratum_ratio;
+  if (heaviest > 0) stratum_ = heaviest / kTuning.stratum_ratio;
   return heaviest > 0;
 }
 
-// A wish that would cost more than the gap must hold in any better solution.
-void Cores::Harden(double ceiling) {
-  for (Wish& wish : wishes_) {
-    if (wish.weight == 0 || bound_ + wish.weight < ceiling) continue;
-    oracle_.Add({wish.literal});
-    wish.weight = 0;
+// A soft literal that would cost more than the gap must hold in any better solution.
+void Cores::Harden(double upper_bound) {
+  for (SoftLiteral& soft : softs_) {
+    if (soft.weight == 0 || lower_bound_ + soft.weight < upper_bound) continue;
+    oracle_.Add({soft.literal});
+    soft.weight = 0;
   }
 }
 

@@ -14,16 +14,16 @@ namespace harmonium::constraints {
 class Cores {
  public:
   // The oracle has the hard part. `on_model` is called whenever it holds a solution, and
-  // `bound` is kept up to date.
-  Cores(Oracle& oracle, const Cnf& cnf, std::function<void()> on_model, double& bound);
+  // `lower_bound` is kept up to date.
+  Cores(Oracle& oracle, const Cnf& cnf, std::function<void()> on_model, double& lower_bound);
 
   // Satisfiable once the oracle holds an optimal solution; unsatisfiable if there is none below
-  // `ceiling`, which may fall meanwhile. After more hard clauses are added, it can go on.
-  Oracle::Answer Optimize(const double& ceiling);
+  // `upper_bound`, which may fall meanwhile. After more hard clauses are added, it can go on.
+  Oracle::Answer Optimize(const double& upper_bound);
 
  private:
   // A literal that costs `weight` unless it holds.
-  struct Wish {
+  struct SoftLiteral {
     Literal literal;
     double weight;
     Totalizer* totalizer = nullptr;  // Where it says that fewer than `count` of these are true.
@@ -35,22 +35,22 @@ class Cores {
     double weight;
   };
 
-  void AddWish(const Wish& wish);
+  void AddSoft(const SoftLiteral& soft);
   void Shrink(std::vector<Literal>& core);
   void Pay(std::vector<Literal> core);
   void CountPending();
-  bool LowerLevel();
-  void Harden(double ceiling);
+  bool LowerStratum();
+  void Harden(double upper_bound);
 
   Oracle& oracle_;
   std::function<void()> on_model_;
-  std::vector<Wish> wishes_;
+  std::vector<SoftLiteral> softs_;
   absl::flat_hash_map<Literal, size_t> places_;
   std::deque<Totalizer> totalizers_;
   std::vector<Core> pending_;
-  double& bound_;
-  double level_ = kInfinity;  // Lighter wishes are not yet assumed.
-  double dust_ = 0;           // What is left of a fraction that has been paid in parts.
+  double& lower_bound_;
+  double stratum_ = kInfinity;  // Lighter soft literals are not yet assumed.
+  double tolerance_ = 0;        // What is left of a fraction that has been paid in parts.
 };
 
 }  // namespace harmonium::constraints

@@ -7,9 +7,9 @@
 namespace harmonium::constraints {
 
 void Diagram::AddLayer(uint32_t variable, const std::function<double(int32_t)>& part) {
-  if (!encoder_.Affords(encoder_.choices().span(variable))) return;
+  if (!encoder_.Affords(encoder_.domains().span(variable))) return;
   std::vector<double> parts;
-  encoder_.choices().ForEach(variable, [&](int32_t value) { parts.push_back(part(value)); });
+  encoder_.domains().ForEach(variable, [&](int32_t value) { parts.push_back(part(value)); });
   std::ranges::sort(parts);
   parts.erase(std::unique(parts.begin(), parts.end()), parts.end());
   least_ += parts.front();

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "absl/container/inlined_vector.h"
-#include "core/constraints/kinds.h"
+#include "core/constraints/model/kinds.h"
 #include "core/constraints/sat/diagram.h"
 
 namespace harmonium::constraints {
@@ -18,8 +18,8 @@ bool Encode(const AllDifferent& rule, const Scope& scope, Encoder& encoder) {
   std::map<Meaning, std::vector<Literal>> takers;
   for (size_t k = 0; k < scope.size(); ++k) {
     const uint32_t variable = scope.variable(k);
-    if (!encoder.Affords(encoder.choices().span(variable))) return false;
-    encoder.choices().ForEach(variable, [&](int32_t value) {
+    if (!encoder.Affords(encoder.domains().span(variable))) return false;
+    encoder.domains().ForEach(variable, [&](int32_t value) {
       takers[scope.domain(k).MeaningOf(value) + rule.offset(k)].push_back(
           encoder.Is(variable, value));
     });
@@ -45,7 +45,7 @@ bool Encode(const Clause& /*rule*/, const Scope& scope, Encoder& encoder) {
 bool Encode(const Comparison& rule, const Scope& scope, Encoder& encoder) {
   // One side says it all. The other helps propagation, but a cost may be counted only once.
   for (size_t side = 0; side < (rule.equal() && encoder.hard() ? 2 : 1); ++side) {
-    encoder.choices().ForEach(scope.variable(side), [&](int32_t value) {
+    encoder.domains().ForEach(scope.variable(side), [&](int32_t value) {
       const std::optional<int32_t> match = rule.Match(scope, side, value);
       const Literal same = match ? encoder.Is(scope.variable(1 - side), *match) : -kTrue;
       encoder.Demand({-encoder.Is(scope.variable(side), value), rule.equal() ? same : -same});
@@ -126,7 +126,7 @@ void EncodeAllowed(const Table& rule, const Scope& scope, Encoder& encoder) {
   std::vector<absl::flat_hash_map<int32_t, std::vector<Literal>>> supports(rule.width());
   for (const uint32_t row : rule.rows()) {
     if (!encoder.Affords(rule.width())) return;
-    if (!encoder.choices(.AllowsAll(scope, rule.TupleAt(row)))) continue;
+    if (!encoder.domains(.AllowsAll(scope, rule.TupleAt(row)))) continue;
     const Literal chosen = encoder.Fresh();
     for (size_t k = 0; k < rule.width(); ++k) {
       encoder.Define({-chosen, encoder.Is(scope.variable(k), rule.TupleAt(row)[k])});
@@ -135,7 +135,7 @@ void EncodeAllowed(const Table& rule, const Scope& scope, Encoder& encoder) {
   }
   if (rule.rows().empty()) encoder.Demand({-kTrue});
   for (size_t k = 0; k < rule.width(); ++k) {
-    encoder.choices().ForEach(scope.variable(k), [&](int32_t value) {
+    encoder.domains().ForEach(scope.variable(k), [&](int32_t value) {
       std::vector<Literal>& clause = supports[k][value];
       clause.push_back(-encoder.Is(scope.variable(k), value));
       encoder.Demand(clause);

@@ -36,9 +36,9 @@ constexpr double kBytesPerEntry = 12;
 
 }  // namespace
 
-Encoder::Encoder(const ConstraintModel& model, const Choices& choices, Borrow borrow)
+Encoder::Encoder(const ConstraintModel& model, const Domains& domains, Borrow borrow)
     : model_(model),
-      choices_(choices),
+      domains_(domains),
       loan_(std::move(borrow), "the encoding as clauses",
             kBytesPerEntry * (model.term_count() + model.constraints().size())) {
   cnf_.first_atom.resize(model.size());
@@ -47,9 +47,9 @@ Encoder::Encoder(const ConstraintModel& model, const Choices& choices, Borrow bo
   cnf_.weights.reserve(model.constraints().size());
 }
 
-Task<Cnf> Encoder::Encode(const ConstraintModel& model, const Choices& choices, Pace& pace,
+Task<Cnf> Encoder::Encode(const ConstraintModel& model, const Domains& domains, Pace& pace,
                           Borrow borrow) {
-  Encoder encoder(model, choices, std::move(borrow));
+  Encoder encoder(model, domains, std::move(borrow));
   Cnf& cnf = encoder.cnf_;
   cnf.has_all_hard = co_await encoder.EncodeAll(/*hard=*/true, pace);
   cnf.hard_part = cnf.size();
@@ -89,17 +89,17 @@ bool Encoder::EncodeOne(const Constraint& constraint) {
 }
 
 bool Encoder::GiveAtoms(uint32_t variable) {
-  if (choices_.fixed(variable) || cnf_.first_atom[variable] != 0) return true;
-  if (choices_.span(variable) > kTuning.most_values || !Affords()) return false;
+  if (domains_.fixed(variable) || cnf_.first_atom[variable] != 0) return true;
+  if (domains_.span(variable) > kTuning.most_values || !Affords()) return false;
   cnf_.first_atom[variable] = cnf_.atoms + 1;
-  if (choices_.span(variable) == 2) {
+  if (domains_.span(variable) == 2) {
     ++cnf_.atoms;
     return true;
   }
   std::vector<Literal> atoms;
-  for (int32_t value = choices_.low(variable); value <= choices_.high(variable); ++value) {
+  for (int32_t value = domains_.low(variable); value <= domains_.high(variable); ++value) {
     const Literal atom = Fresh();
-    if (choices_.Allows(variable, value)) {
+    if (domains_.Allows(variable, value)) {
       atoms.push_back(atom);
     } else {
       Define({-atom});

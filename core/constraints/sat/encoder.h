@@ -15,10 +15,10 @@ namespace harmonium::constraints {
 class Encoder {
  public:
   // Encodes as much of the model as stays compact, and as there is memory for.
-  static Task<Cnf> Encode(const ConstraintModel& model, const Choices& choices, Pace& pace,
+  static Task<Cnf> Encode(const ConstraintModel& model, const Domains& domains, Pace& pace,
                           Borrow borrow = BorrowFreely);
 
-  const Choices& choices() const { return choices_; }
+  const Domains& domains() const { return domains_; }
   bool hard() const { return weight_ == kHard; }
 
   // Counts work that writes nothing. Once it returns false the rule should give up.
@@ -27,7 +27,7 @@ class Encoder {
     return used_ <= allowance_;
   }
 
-  Literal Is(uint32_t variable, int32_t value) const { return cnf_.Is(choices_, variable, value); }
+  Literal Is(uint32_t variable, int32_t value) const { return cnf_.Is(domains_, variable, value); }
   Literal Holds(const Term& term) const {
     return (term.test == Term::kIsNot ? -1 : 1) * Is(term.variable, term.value);
   }
@@ -37,7 +37,7 @@ class Encoder {
   Literal Among(uint32_t variable, Test test) {
     std::vector<Literal> inside;
     std::vector<Literal> outside;
-    choices_.ForEach(variable, [&](int32_t value) {
+    domains_.ForEach(variable, [&](int32_t value) {
       (test(value) ? inside : outside).push_back(Is(variable, value));
     });
     used_ += inside.size() + outside.size();
@@ -62,12 +62,12 @@ class Encoder {
   // Charges units(value) for whichever value the variable takes. They may be negative.
   template <typename Units>
   void Price(uint32_t variable, Units units) {
-    if (!Affords(choices_.span(variable))) return;
+    if (!Affords(domains_.span(variable))) return;
     double least = kInfinity;
-    choices_.ForEach(variable,
+    domains_.ForEach(variable,
                      [&](int32_t value) { least = std::min(least, weight_ * units(value)); });
     cnf_.constant += least;
-    choices_.ForEach(variable, [&](int32_t value) {
+    domains_.ForEach(variable, [&](int32_t value) {
       const Literal other = -Is(variable, value);
       Write({&other, 1}, weight_ * units(value) - least);
     });
@@ -76,7 +76,7 @@ class Encoder {
   void AddUnits(double units) { cnf_.constant += weight_ * units; }
 
  private:
-  Encoder(const ConstraintModel& model, const Choices& choices, Borrow borrow);
+  Encoder(const ConstraintModel& model, const Domains& domains, Borrow borrow);
 
   Task<bool> EncodeAll(bool hard, Pace& pace);
   bool EncodeOne(const Constraint& constraint);
@@ -85,7 +85,7 @@ class Encoder {
   void Write(std::span<const Literal> clause, double weight);
 
   const ConstraintModel& model_;
-  const Choices& choices_;
+  const Domains& domains_;
   Loan loan_;
   Cnf cnf_;
   double weight_ = kHard;

@@ -6,7 +6,7 @@
 #include <cmath>
 
 #include "core/base/tuning.h"
-#include "core/constraints/tactics.h"
+#include "core/constraints/portfolio/tactics.h"
 
 namespace harmonium::constraints {
 namespace {
@@ -31,7 +31,8 @@ const Tuning kTuning;
 
 class FocusedWalk final : public Tactic {
  public:
-  FocusedWalk(Tally& tally, const ClauseIndex& index) : tally_(tally), index_(index) {
+  FocusedWalk(Incumbent& incumbent, const ClauseIndex& index)
+      : incumbent_(incumbent), index_(index) {
     const double width = static_cast<double>(index.cnf().literals.size()) /
                          std::max(1.0, static_cast<double>(index.cnf().size()));
     const double base = std::clamp(kTuning.base + kTuning.base_per_literal * (width - 4),
@@ -47,9 +48,9 @@ class FocusedWalk final : public Tactic {
   Task<bool> Play(Ticks length) override {
     if (truths_.empty()) co_await SetUp();
     const auto decode = [this](const Truths& truths) {
-      return index_.Decode(truths, tally_.best().values);
+      return index_.Decode(truths, incumbent_.best().values);
     };
-    co_await Wander(tally_, keeper_, length, [this] { return Stride(); }, decode);
+    co_await Wander(incumbent_, best_so_far_, length, [this] { return Stride(); }, decode);
     co_return index_.cnf().unstructured();  // It nears a solution without breaking fewer clauses.
   }
 
@@ -64,7 +65,7 @@ class FocusedWalk final : public Tactic {
   };
 
   Task<> SetUp() {
-    Strand& strand = tally_.strand();
+    Strand& strand = incumbent_.strand();
     const Cnf& cnf = index_.cnf();
     truths_.resize(index_.atom_bound());
     breaks_.resize(truths_.size());
@@ -81,12 +82,12 @@ class FocusedWalk final : public Tactic {
       sums_.resize(std::max(sums_.size(), cnf[clause].size()));
       return 5 + 3 * static_cast<Ticks>(cnf[clause].size());
     });
-    keeper_.Start(truths_);
+    best_so_far_.Start(truths_);
   }
 
   // The best assignment is looked for only between strides, which keeps the flips free of it.
   Ticks Stride() {
-    Random random = tally_.strand().random();
+    Random random = incumbent_.strand().random();
     size_t visits = 0;
     std::array<uint32_t, 64> flipped{};
     size_t flips = 0;
@@ -96,18 +97,18 @@ class FocusedWalk final : public Tactic {
     }
     // With several solutions wanted, the walk must leave the one it has.
     const Score score{static_cast<double>(broken_count_), index_.cnf().constant};
-    for (const uint32_t atom : std::span(flipped).first(flips)) keeper_.NoteChange(atom);
-    assert(!AuditIsDue(tally_.model().evaluation_cost()) ||
-           tally_.model().Confirms(index_.Decode(truths_, tally_.best().values),
-                                   tally_.model().Limited(score)));
-    keeper_.Consider(truths_, score);
+    for (const uint32_t atom : std::span(flipped).first(flips)) best_so_far_.NoteChange(atom);
+    assert(!AuditIsDue(incumbent_.model().evaluation_cost()) ||
+           incumbent_.model().Confirms(index_.Decode(truths_, incumbent_.best().values),
+                                       incumbent_.model().Limited(score)));
+    best_so_far_.Consider(truths_, score);
     if (broken_count_ == 0 && index_.cnf().atoms > kTrue) {
       const uint32_t atom = 2 + random.Below(index_.cnf().atoms - 1);
-      keeper_.NoteChange(atom);
+      best_so_far_.NoteChange(atom);
       Flip(atom);
     }
-    tally_.strand().random() = random;
-    tally_.strand().Observe({0, score.violation + score.energy, 1});
+    incumbent_.strand().random() = random;
+    incumbent_.strand().Observe({0, score.violation + score.energy, 1});
     return 50 + 20 * static_cast<Ticks>(flips) +
            0.6 * index_.visit_cost() * static_cast<Ticks>(visits);
   }
@@ -161,7 +162,7 @@ class FocusedWalk final : public Tactic {
     return gaining.size() + losing.size();
   }
 
-  Tally& tally_;
+  Incumbent& incumbent_;
   const ClauseIndex& index_;
   std::array<float, 64> chances_{};
   Truths truths_;
@@ -171,13 +172,13 @@ class FocusedWalk final : public Tactic {
   uint32_t broken_count_ = 0;
   Buffer<uint32_t> mended_;
   std::vector<float> sums_;
-  Keeper<Truths> keeper_;
+  BestSoFar<Truths> best_so_far_;
 };
 
 }  // namespace
 
-TacticPtr NewFocusedWalk(Tally& tally, const ClauseIndex& index) {
-  return std::make_unique<FocusedWalk>(tally, index);
+TacticPtr NewFocusedWalk(Incumbent& incumbent, const ClauseIndex& index) {
+  return std::make_unique<FocusedWalk>(incumbent, index);
 }
 
 }  // namespace harmonium::constraints

@@ -8,9 +8,9 @@
 #include <optional>
 
 #include "core/base/tuning.h"
+#include "core/constraints/portfolio/tactics.h"
 #include "core/constraints/sat/cores.h"
 #include "core/constraints/sat/encoder.h"
-#include "core/constraints/tactics.h"
 
 namespace harmonium::constraints {
 namespace {
@@ -33,32 +33,36 @@ using enum Oracle::Answer;
 
 class Prover final : public Tactic {
  public:
-  Prover(Tally& tally, const Cnf* cnf, uint32_t solution_count)
-      : tally_(tally), cnf_(cnf), solution_count_(solution_count), template_(tally.best().values) {}
+  Prover(Incumbent& incumbent, const Cnf* cnf, uint32_t solution_count)
+      : incumbent_(incumbent),
+        cnf_(cnf),
+        solution_count_(solution_count),
+        template_(incumbent.best().values) {}
 
   Task<bool> Play(Ticks length) override {
-    Strand& strand = tally_.strand();
+    Strand& strand = incumbent_.strand();
     const Ticks end = strand.spent() + length;
-    const double bound_before = bound_;
-    while (strand.spent() < end && !fiber_.done() && !tally_.concluded()) {
-      const Score best = tally_.best().score;
-      if (best.feasible() && solution_count_ == 1) ceiling_ = best.energy;
+    const double lower_bound_before = lower_bound_;
+    while (strand.spent() < end && !fiber_.done() && !incumbent_.concluded()) {
+      const Score best = incumbent_.best().score;
+      if (best.feasible() && solution_count_ == 1) upper_bound_ = best.energy;
       co_await fiber_.Slice(std::min(kTicksPerUnit, end - strand.spent()), strand);
       std::vector<Values> found = std::exchange(found_, {});
-      for (Values& values : found) co_await tally_.Offer(std::move(values));
-      if (solution_count_ == 1 || bound_ == kInfinity)
-        tally_.RaiseFloor(std::min(bound_, ceiling_));
+      for (Values& values : found) co_await incumbent_.Offer(std::move(values));
+      if (solution_count_ == 1 || lower_bound_ == kInfinity)
+        incumbent_.RaiseLowerBound(std::min(lower_bound_, upper_bound_));
     }
-    if (fiber_.done() && proved_) tally_.Conclude();
-    const double gap = tally_.best().score.energy - bound_;
+    if (fiber_.done() && proved_) incumbent_.Conclude();
+    const double gap = incumbent_.best().score.energy - lower_bound_;
     // Until there is an answer, its progress can't be seen, and is taken on trust.
-    co_return !tally_.best().score.feasible() ||
-        (std::isfinite(bound_before) && bound_ - bound_before > kTuning.progress_share * gap);
+    co_return !incumbent_.best().score.feasible() ||
+        (std::isfinite(lower_bound_before) &&
+         lower_bound_ - lower_bound_before > kTuning.progress_share * gap);
   }
 
   double claim() const override {
     if (fiber_.done()) return 0;
-    const bool has_answer = tally_.best().score.feasible();
+    const bool has_answer = incumbent_.best().score.feasible();
     if (has_answer && limited_) return 0;
     if (has_answer) return kClaims.prover_of_bounds;
     if (!unstructured_)
@@ -71,7 +75,7 @@ class Prover final : public Tactic {
     const Ticks walking_time =
         std::min(kTuning.walk_per_cubed_atom * atoms * atoms * atoms, kTuning.longest_walk);
     const bool is_small = atoms < kTuning.small_formula;
-    return std::min(kClaims.prover_on_random_at_first + tally_.strand().spent() / walking_time,
+    return std::min(kClaims.prover_on_random_at_first + incumbent_.strand().spent() / walking_time,
                     is_small ? kClaims.prover_on_small_random : kClaims.prover_on_large_random);
   }
 
@@ -82,12 +86,12 @@ class Prover final : public Tactic {
     unstructured_ = cnf_->unstructured();
     limited_ = !cnf_->has_all_costs;
     if (cnf_->contradiction) {
-      bound_ = kInfinity;
+      lower_bound_ = kInfinity;
       return;
     }
     // The load's estimate covers a model that is its own encoding.
-    const ConstraintModel& model = tally_.model();
-    Loan loan(tally_.strand().borrow(), "clause learning",
+    const ConstraintModel& model = incumbent_.model();
+    Loan loan(incumbent_.strand().borrow(), "clause learning",
               Oracle::Bytes(model.size(), model.constraints().size(), model.term_count()));
     if (!loan.Covers(Oracle::Bytes(cnf_->atoms, cnf_->hard_part, cnf_->starts[cnf_->hard_part])))
       return;
@@ -96,7 +100,7 @@ class Prover final : public Tactic {
       oracle.Add((*cnf_)[clause]);
     }
     const Oracle::Answer answer = SolveHardPart(oracle);
-    if (answer == kUnsatisfiable) bound_ = kInfinity;
+    if (answer == kUnsatisfiable) lower_bound_ = kInfinity;
     if (answer != kSatisfiable) return;
     Publish(oracle);
     if (cnf_->has_all_costs) Optimize(oracle);
@@ -106,8 +110,9 @@ class Prover final : public Tactic {
     Pace pace;
     Checkpoint checkpoint(
         [&] { return fiber_.Spend(kTicksPerUnit) ? absl::OkStatus() : absl::CancelledError(); });
-    absl::StatusOr<Cnf> cnf = checkpoint.Run(
-        pace, Encoder::Encode(tally_.model(), tally_.choices(), pace, tally_.strand().borrow()));
+    absl::StatusOr<Cnf> cnf =
+        checkpoint.Run(pace, Encoder::Encode(incumbent_.model(), incumbent_.domains(), pace,
+                                             incumbent_.strand().borrow()));
     if (!cnf.ok()) return false;
     own_cnf_ = *std::move(cnf);
     cnf_ = &own_cnf_;
@@ -116,36 +121,37 @@ class Prover final : public Tactic {
 
   // The first answer leans towards the soft clauses.
   Oracle::Answer SolveHardPart(Oracle& oracle) const {
-    const auto for_each_wish = [&](auto visit) {
+    const auto for_each_soft = [&](auto visit) {
       for (size_t clause = cnf_->hard_part; clause < cnf_->size(); ++clause) {
         if ((*cnf_)[clause].size() == 1) visit((*cnf_)[clause].front());
       }
     };
-    for_each_wish([&](Literal literal) { oracle.solver().phase(literal); });
+    for_each_soft([&](Literal literal) { oracle.solver().phase(literal); });
     const Oracle::Answer answer = oracle.Solve({});
-    for_each_wish([&](Literal literal) { oracle.solver().unphase(literal); });
+    for_each_soft([&](Literal literal) { oracle.solver().unphase(literal); });
     return answer;
   }
 
   void Optimize(Oracle& oracle) {
     const auto publish = [&] { Publish(oracle); };
-    Cores cores(oracle, *cnf_, publish, bound_);
+    Cores cores(oracle, *cnf_, publish, lower_bound_);
     for (uint32_t count = 0; count < solution_count_; ++count) {
-      const Oracle::Answer answer = cores.Optimize(ceiling_);
+      const Oracle::Answer answer = cores.Optimize(upper_bound_);
       if (answer == kUnknown) return;
       if (answer == kUnsatisfiable) break;
       if (count + 1 < solution_count_) ExcludeLatest(oracle);
     }
     // A variable in no clause could give more solutions of the same cost.
     proved_ = solution_count_ == 1 || !HasLooseVariable();
-    if (!proved_) bound_ = -kInfinity;
+    if (!proved_) lower_bound_ = -kInfinity;
   }
 
   void Publish(Oracle& oracle) {
     cnf_->Decode(
-        tally_.choices(), [&](Literal atom) { return oracle.solver().val(atom) > 0; }, template_);
+        incumbent_.domains(), [&](Literal atom) { return oracle.solver().val(atom) > 0; },
+        template_);
     found_.push_back(template_);
-    // The rest of the slice is given up, so that the solution is scored and the ceiling falls.
+    // The rest of the slice is given up, so that the solution is scored and the upper bound falls.
     oracle.Spend(10 * static_cast<Ticks>(cnf_->atoms));
     oracle.Pause();
   }
@@ -154,26 +160,26 @@ class Prover final : public Tactic {
     std::vector<Literal> clause;
     for (uint32_t variable = 0; variable < template_.size(); ++variable) {
       if (cnf_->first_atom[variable] == 0) continue;
-      clause.push_back(-cnf_->Is(tally_.choices(), variable, template_[variable]));
+      clause.push_back(-cnf_->Is(incumbent_.domains(), variable, template_[variable]));
     }
     oracle.Add(clause);
   }
 
   bool HasLooseVariable() const {
     for (uint32_t variable = 0; variable < template_.size(); ++variable) {
-      if (cnf_->first_atom[variable] == 0 && !tally_.choices().fixed(variable)) return true;
+      if (cnf_->first_atom[variable] == 0 && !incumbent_.domains().fixed(variable)) return true;
     }
     return false;
   }
 
-  Tally& tally_;
+  Incumbent& incumbent_;
   const Cnf* cnf_;
   Cnf own_cnf_;
   uint32_t solution_count_;
   Values template_;
-  double ceiling_ = kInfinity;
+  double upper_bound_ = kInfinity;
   std::vector<Values> found_;
-  double bound_ = -kInfinity;
+  double lower_bound_ = -kInfinity;
   bool unstructured_ = cnf_ != nullptr && cnf_->unstructured();
   bool limited_ = false;  // To the hard constraints.
   bool proved_ = false;
@@ -182,8 +188,8 @@ class Prover final : public Tactic {
 
 }  // namespace
 
-TacticPtr NewProver(Tally& tally, const Cnf* cnf, uint32_t solution_count) {
-  return std::make_unique<Prover>(tally, cnf, solution_count);
+TacticPtr NewProver(Incumbent& incumbent, const Cnf* cnf, uint32_t solution_count) {
+  return std::make_unique<Prover>(incumbent, cnf, solution_count);
 }
 
 }  // namespace harmonium::constraints

@@ -7,11 +7,11 @@
 
 #include "core/base/buffer.h"
 #include "core/base/tuning.h"
-#include "core/constraints/kernels.h"
-#include "core/constraints/kinds/all_different.h"
-#include "core/constraints/kinds/linear_cost.h"
-#include "core/constraints/kinds/pairwise.h"
-#include "core/constraints/tactics.h"
+#include "core/constraints/kernels/kernels.h"
+#include "core/constraints/model/kinds/all_different.h"
+#include "core/constraints/model/kinds/linear_cost.h"
+#include "core/constraints/model/kinds/pairwise.h"
+#include "core/constraints/portfolio/tactics.h"
 #include "hwy/base.h"
 
 namespace harmonium::constraints {
@@ -54,18 +54,18 @@ struct Layer {
   Square distance;
 };
 
-class AssignmentSearch final : public Tactic {
+class QuadraticAssignment final : public Tactic {
  public:
-  explicit AssignmentSearch(Tally& tally)
-      : tally_(tally),
-        random_(tally.strand().random()),
-        side_(tally.model().variables()[0].size()) {}
+  explicit QuadraticAssignment(Incumbent& incumbent)
+      : incumbent_(incumbent),
+        random_(incumbent.strand().random()),
+        side_(incumbent.model().variables()[0].size()) {}
 
   Task<bool> Play(Ticks length) override {
     if (places_.empty()) ReadModel();
     co_await Restart();
     const auto decode = [this](const Values& places) { return ValuesOf(places); };
-    co_await Wander(tally_, keeper_, length, [this] { return Step(); }, decode);
+    co_await Wander(incumbent_, best_so_far_, length, [this] { return Step(); }, decode);
     co_return false;
   }
 
@@ -73,14 +73,14 @@ class AssignmentSearch final : public Tactic {
 
  private:
   Values ValuesOf(Values places) const {
-    places.resize(tally_.model().size());
-    for (int32_t& place : places) place += tally_.model().variables()[0].first;
+    places.resize(incumbent_.model().size());
+    for (int32_t& place : places) place += incumbent_.model().variables()[0].first;
     return places;
   }
 
   // Where there are more values than variables, items without costs fill the other places.
   void ReadModel() {
-    const ConstraintModel& model = tally_.model();
+    const ConstraintModel& model = incumbent_.model();
     const Domain& domain = model.variables()[0];
     for (const Constraint& constraint : model.constraints()) {
       const Scope scope = model.ScopeOf(constraint);
@@ -131,7 +131,7 @@ class AssignmentSearch final : public Tactic {
 
   // Works every table out afresh, which also clears the rounding of fractions.
   Task<> Restart() {
-    Strand& strand = tally_.strand();
+    Strand& strand = incumbent_.strand();
     const auto ticks = static_cast<Ticks>(side_ * layers_.size());
     const std::vector<double> zeros(side_);
     co_await strand.ForEach(side_ * side_, 5 + ticks / side_ * (3 + side_ / 8.0), [&](size_t cell) {
@@ -146,17 +146,17 @@ class AssignmentSearch final : public Tactic {
     });
     co_await strand.ForEach(side_, 10 * ticks + 1, [&](size_t item) { PriceSwaps(item); });
     const Values values = ValuesOf(places_);
-    const Score score = co_await tally_.model().Evaluate(values, strand);
+    const Score score = co_await incumbent_.model().Evaluate(values, strand);
     energy_ = score.energy;
-    keeper_.Start(places_);
-    keeper_.Release(strand.bar());
-    keeper_.Consider(places_, score);
+    best_so_far_.Start(places_);
+    best_so_far_.Release(strand.cutoff());
+    best_so_far_.Consider(places_, score);
   }
 
   void PriceSwaps(size_t i) {
     const size_t a = places_[i];
     for (size_t j = 0; j < side_; ++j) {
-      if (j == i || std::min(i, j) >= tally_.model().size()) continue;
+      if (j == i || std::min(i, j) >= incumbent_.model().size()) continue;
       const size_t b = places_[j];
       double delta = costs_[i][b] - costs_[i][a] + costs_[j][a] - costs_[j][b];
       // The look-ups took the other item to stay where it is.
@@ -173,9 +173,9 @@ class AssignmentSearch final : public Tactic {
     ++steps_;
     const size_t width = swaps_.width();
     auto [r, s] = kernels_.best_swap(swaps_[0], swap_free_at_[0], width, side_, steps_,
-                                     keeper_.bar().energy - energy_);
+                                     best_so_far_.cutoff().energy - energy_);
     if (r == s || random_.Below(kTuning.random_swap_odds * side_) == 0) {
-      s = random_.Below(std::min(tally_.model().size(), side_ - 1));
+      s = random_.Below(std::min(incumbent_.model().size(), side_ - 1));
       r = s + 1 + random_.Below(side_ - s - 1);
     }
     energy_ += swaps_[r][s];
@@ -186,7 +186,7 @@ class AssignmentSearch final : public Tactic {
       free_at_[item][places_[item]] =
           steps_ + kTuning.least_tenure +
           u * u * u * kTuning.tenure_per_place * static_cast<double>(side_);
-      keeper_.NoteChange(item);
+      best_so_far_.NoteChange(item);
     }
     for (const Layer& layer : layers_) {
       for (size_t k = 0; k < side_; ++k) {
@@ -200,16 +200,16 @@ class AssignmentSearch final : public Tactic {
     std::swap(places_[r], places_[s]);
     PriceSwaps(r);
     PriceSwaps(s);
-    const Score score = tally_.model().Limited({0, energy_});
-    assert(!AuditIsDue(tally_.model().evaluation_cost()) ||
-           tally_.model().Confirms(ValuesOf(places_), score));
-    keeper_.Consider(places_, score);
-    tally_.strand().Observe({0, energy_, 1});
+    const Score score = incumbent_.model().Limited({0, energy_});
+    assert(!AuditIsDue(incumbent_.model().evaluation_cost()) ||
+           incumbent_.model().Confirms(ValuesOf(places_), score));
+    best_so_far_.Consider(places_, score);
+    incumbent_.strand().Observe({0, energy_, 1});
     const auto side = static_cast<Ticks>(side_);
     return 100 + 10 * side + side * side * (0.05 + 0.15 * static_cast<Ticks>(layers_.size()));
   }
 
-  Tally& tally_;
+  Incumbent& incumbent_;
   Random& random_;
   const Kernels kernels_ = BestKernels();
   const size_t side_;
@@ -223,15 +223,15 @@ class AssignmentSearch final : public Tactic {
   Values places_;
   double energy_ = 0;
   double steps_ = 0;
-  Keeper<Values> keeper_;
+  BestSoFar<Values> best_so_far_;
 };
 
 }  // namespace
 
-TacticPtr NewAssignmentSearch(Tally& tally) {
-  const ConstraintModel& model = tally.model();
+TacticPtr NewQuadraticAssignment(Incumbent& incumbent) {
+  const ConstraintModel& model = incumbent.model();
   if (model.size() < 2 || !model.clamps().empty()) return nullptr;
-  if (model.variables()[0].size() > kTuning.most_places || tally.infeasible()) return nullptr;
+  if (model.variables()[0].size() > kTuning.most_places || incumbent.infeasible()) return nullptr;
   bool is_permutation = false;
   int pairwise_count = 0;
   for (const Constraint& constraint : model.constraints()) {
@@ -249,7 +249,7 @@ TacticPtr NewAssignmentSearch(Tally& tally) {
   }
   if (!is_permutation || pairwise_count == 0 || pairwise_count > kTuning.most_pairwise_costs)
     return nullptr;
-  return std::make_unique<AssignmentSearch>(tally);
+  return std::make_unique<QuadraticAssignment>(incumbent);
 }
 
 }  // namespace harmonium::constraints

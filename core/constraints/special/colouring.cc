@@ -8,10 +8,10 @@
 #include <numeric>
 
 #include "core/base/tuning.h"
-#include "core/constraints/kinds/all_different.h"
-#include "core/constraints/kinds/comparison.h"
+#include "core/constraints/model/kinds/all_different.h"
+#include "core/constraints/model/kinds/comparison.h"
+#include "core/constraints/portfolio/tactics.h"
 #include "core/constraints/special/tabu_colouring.h"
-#include "core/constraints/tactics.h"
 
 namespace harmonium::constraints {
 namespace {
@@ -36,18 +36,18 @@ const Tuning kTuning;
 
 class Colouring final : public Tactic {
  public:
-  Colouring(Tally& tally, double colour_cost, double offset)
-      : tally_(tally),
-        strand_(tally.strand()),
+  Colouring(Incumbent& incumbent, double colour_cost, double offset)
+      : incumbent_(incumbent),
+        strand_(incumbent.strand()),
         random_(strand_.random()),
-        size_(tally.model().size()),
+        size_(incumbent.model().size()),
         colour_cost_(colour_cost),
         offset_(offset) {}
 
   Task<bool> Play(Ticks length) override {
     const Ticks end = strand_.spent() + length;
     if (proper_.empty()) co_await SetUp();
-    while (strand_.spent() < end && claim() > 0 && !tally_.concluded()) {
+    while (strand_.spent() < end && claim() > 0 && !incumbent_.concluded()) {
       if (steps_left_ <= 0) co_await BeginChild();
       co_await strand_.Repeat([&] {
         if (tabu_.clashes() == 0 || strand_.spent() >= end || steps_left_ == 0) return Pace::kDone;
@@ -75,7 +75,7 @@ class Colouring final : public Tactic {
     int64_t clashes = INT64_MAX;
   };
 
-  const Domain& domain() const { return tally_.model().variables()[0]; }
+  const Domain& domain() const { return incumbent_.model().variables()[0]; }
 
   double EnergyOf(int32_t colours) const { return offset_ + colour_cost_ * colours; }
 
@@ -88,7 +88,7 @@ class Colouring final : public Tactic {
   }
 
   Task<> SetUp() {
-    const ConstraintModel& model = tally_.model();
+    const ConstraintModel& model = incumbent_.model();
     const auto emit = [&](size_t k, auto add) {
       const Constraint& constraint = model.constraints()[k];
       if (!constraint.hard()) return;
@@ -102,7 +102,7 @@ class Colouring final : public Tactic {
     std::ranges::stable_sort(order, std::greater(),
                              [&](uint32_t v) { return neighbours_[v].size(); });
     co_await FindClique(order);
-    tally_.RaiseFloor(clique_ > domain().size() ? kInfinity : EnergyOf(clique_));
+    incumbent_.RaiseLowerBound(clique_ > domain().size() ? kInfinity : EnergyOf(clique_));
 
     Values greedy(size_, -1);
     std::vector<uint32_t> taken_near(size_ + 1, UINT32_MAX);
@@ -119,7 +119,7 @@ class Colouring final : public Tactic {
   Task<> FindClique(const std::vector<uint32_t>& order) {
     std::vector<uint32_t> beside(size_, UINT32_MAX);
     const Ticks end = strand_.spent() +
-                      kTuning.clique_evaluations * tally_.model().evaluation_cost() +
+                      kTuning.clique_evaluations * incumbent_.model().evaluation_cost() +
                       kTuning.least_clique_work;
     for (size_t k = 0; k < size_ && strand_.spent() < end; ++k) {
       std::vector<uint32_t> candidates(neighbours_[order[k]].begin(), neighbours_[order[k]].end());
@@ -156,7 +156,7 @@ class Colouring final : public Tactic {
     co_await strand_.Spend(10 * static_cast<Ticks>(size_));
     if (colours_ >= domain().size()) co_return;
     for (int32_t& colour : colouring) colour += domain().first;
-    co_await tally_.Offer(std::move(colouring));
+    co_await incumbent_.Offer(std::move(colouring));
   }
 
   // The first children descend from the last proper colouring and from nothing.
@@ -221,7 +221,7 @@ class Colouring final : public Tactic {
     return true;
   }
 
-  Tally& tally_;
+  Incumbent& incumbent_;
   Strand& strand_;
   Random& random_;
   const size_t size_;
@@ -243,8 +243,8 @@ class Colouring final : public Tactic {
 
 }  // namespace
 
-TacticPtr NewColouring(Tally& tally) {
-  const ConstraintModel& model = tally.model();
+TacticPtr NewColouring(Incumbent& incumbent) {
+  const ConstraintModel& model = incumbent.model();
   if (model.size() == 0 || !model.clamps().empty()) return nullptr;
   for (size_t variable = 0; variable < model.size(); ++variable) {
     if (&model.variables()[variable] != &model.variables()[0]) return nullptr;
@@ -268,7 +268,7 @@ TacticPtr NewColouring(Tally& tally) {
       return nullptr;
     }
   }
-  return std::make_unique<Colouring>(tally, colour_cost, offset);
+  return std::make_unique<Colouring>(incumbent, colour_cost, offset);
 }
 
 }  // namespace harmonium::constraints

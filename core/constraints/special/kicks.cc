@@ -8,10 +8,10 @@
 
 #include "core/anneal/rounds.h"
 #include "core/base/tuning.h"
-#include "core/constraints/kernels.h"
+#include "core/constraints/kernels/kernels.h"
 #include "core/constraints/local/state.h"
 #include "core/constraints/local/track.h"
-#include "core/constraints/tactics.h"
+#include "core/constraints/portfolio/tactics.h"
 
 namespace harmonium::constraints {
 namespace {
@@ -54,15 +54,15 @@ constexpr double kBetweenEnergyAndBreach = 0.75;
 
 class Kicks final : public Tactic {
  public:
-  Kicks(Tally& tally, double cells)
-      : tally_(tally),
+  Kicks(Incumbent& incumbent, double cells)
+      : incumbent_(incumbent),
         cells_(cells),
-        model_(tally.model()),
-        random_(tally.strand().random()),
-        breach_cost_(2 * (model_.energy_ceiling() - model_.energy_floor())) {}
+        model_(incumbent.model()),
+        random_(incumbent.strand().random()),
+        breach_cost_(2 * (model_.energy_upper_bound() - model_.energy_lower_bound())) {}
 
   Task<bool> Play(Ticks length) override {
-    Strand& strand = tally_.strand();
+    Strand& strand = incumbent_.strand();
     if (state_ == nullptr) co_await SetUp();
     if (movable_.empty()) co_return false;
     co_await StartFromBest();
@@ -72,37 +72,38 @@ class Kicks final : public Tactic {
       phase = round.Phase();
       awake_.empty() ? Kick(phase) : Descend();
       // Breaches cost more than any energy, so a total within its range has none.
-      if (total_ < model_.energy_floor() + kBetweenEnergyAndBreach * breach_cost_) {
+      if (total_ < model_.energy_lower_bound() + kBetweenEnergyAndBreach * breach_cost_) {
         const Score score = model_.Limited({0, total_});
-        assert(!AuditIsDue(model_.evaluation_cost()) || model_.Confirms(state_->board.now, score));
-        keeper_.Consider(state_->board.now, score);
+        assert(!AuditIsDue(model_.evaluation_cost()) ||
+               model_.Confirms(state_->assignment.now, score));
+        best_so_far_.Consider(state_->assignment.now, score);
       }
       journal_.clear();
       return state_->TakeTicks();
     };
     const Ticks piece = std::min(length, strand.remaining()) / kTuning.offers_per_cooling;
-    while (phase < 1 && !tally_.concluded())
-      co_await Wander(tally_, keeper_, piece, step, std::identity());
+    while (phase < 1 && !incumbent_.concluded())
+      co_await Wander(incumbent_, best_so_far_, piece, step, std::identity());
     co_return false;
   }
 
   double claim() const override {
     // An easy problem is solved before the tables would be built.
-    const bool ready = state_ == nullptr ? tally_.strand().spent() > cells_ - kTuning.head_start
+    const bool ready = state_ == nullptr ? incumbent_.strand().spent() > cells_ - kTuning.head_start
                                          : !movable_.empty();
     return ready ? kClaims.cost_tables : 0;
   }
 
  private:
   Task<> SetUp() {
-    Strand& strand = tally_.strand();
-    Values values = tally_.best().values;
+    Strand& strand = incumbent_.strand();
+    Values values = incumbent_.best().values;
     const State::Tracking track = [&](const Constraint& constraint, State& state) {
       Track(constraint, values, state);
     };
-    state_ = co_await State::Create(model_, tally_.choices(), values, strand, track);
-    const Ledger& ledger = state_->board.ledger;
-    if (!ledger.hard().empty() || !ledger.soft().empty()) co_return;
+    state_ = co_await State::Create(model_, incumbent_.domains(), values, strand, track);
+    const Violations& violations = state_->assignment.violations;
+    if (!violations.hard().empty() || !violations.soft().empty()) co_return;
     marks_.resize(model_.size());
     co_await strand.ForEach(model_.size(), 3, [&](uint32_t variable) {
       if (IsFree(variable)) movable_.push_back(variable);
@@ -125,9 +126,9 @@ class Kicks final : public Tactic {
       if (!constraint.hard()) return constraint.weight * amount;
       return amount > 0 ? breach_cost_ : 0;
     };
-    state.board.ticks += CellsOf(scope) * constraint.rule->cost(scope) / 4;
+    state.assignment.ticks += CellsOf(scope) * constraint.rule->cost(scope) / 4;
     if (first == last) {
-      state.costs.AddSingle(last, cost, state.board);
+      state.costs.AddSingle(last, cost, state.assignment);
       return;
     }
     const Domain& columns = scope.domain(1);
@@ -139,27 +140,27 @@ class Kicks final : public Tactic {
         costs.push_back(cost(value));
     }
     state.costs.AddPair(first, last, 1, state.costs.Keep(std::move(costs), columns.size()),
-                        state.board);
+                        state.assignment);
   }
 
   bool IsFree(uint32_t variable) const {
-    return !tally_.choices().fixed(variable) && state_->costs.Watches(variable);
+    return !incumbent_.domains().fixed(variable) && state_->costs.Watches(variable);
   }
 
   Task<> StartFromBest() {
-    Strand& strand = tally_.strand();
-    co_await state_->MoveTo(tally_.best().values, strand);
+    Strand& strand = incumbent_.strand();
+    co_await state_->MoveTo(incumbent_.best().values, strand);
     total_ = state_->score().energy;
     co_await strand.ForEach(model_.constraints().size(), [&](size_t k) {
       const Constraint& constraint = model_.constraints()[k];
       const Scope scope = model_.ScopeOf(constraint);
       if (!constraint.hard()) return 1.0;
-      if (constraint.rule->Amount(scope, state_->board.now) > 0) total_ += breach_cost_;
+      if (constraint.rule->Amount(scope, state_->assignment.now) > 0) total_ += breach_cost_;
       return constraint.rule->cost(scope);
     });
     co_await strand.ForEach(movable_.size(), 3, [&](size_t k) { Wake(movable_[k]); });
-    keeper_.Start(state_->board.now);
-    keeper_.Release(strand.bar());
+    best_so_far_.Start(state_->assignment.now);
+    best_so_far_.Release(strand.cutoff());
   }
 
   void Wake(uint32_t variable) {
@@ -168,14 +169,14 @@ class Kicks final : public Tactic {
 
   void Set(uint32_t variable, int32_t value) {
     const CostTable& costs = state_->costs;
-    total_ += costs.At(variable, value) - costs.At(variable, state_->board.now[variable]);
+    total_ += costs.At(variable, value) - costs.At(variable, state_->assignment.now[variable]);
     state_->Propose(variable, value);
     state_->Commit();
-    keeper_.NoteChange(variable);
+    best_so_far_.NoteChange(variable);
   }
 
   void Move(uint32_t variable, int32_t value) {
-    const int32_t held = state_->board.now[variable];
+    const int32_t held = state_->assignment.now[variable];
     const int32_t first = model_.variables()[variable].first;
     journal_.push_back({variable, held});
     Set(variable, value);
@@ -187,29 +188,29 @@ class Kicks final : public Tactic {
 
   // Each woken variable takes its cheapest value, until all are content or the step grows long.
   void Descend() {
-    const Choices& choices = tally_.choices();
+    const Domains& domains = incumbent_.domains();
     const auto least_of = BestKernels().least;
-    while (!awake_.empty() && state_->board.ticks < kTuning.longest_descent) {
+    while (!awake_.empty() && state_->assignment.ticks < kTuning.longest_descent) {
       const uint32_t variable = awake_.front();
       awake_.pop_front();
       marks_[variable].awake = false;
       if (marks_[variable].forced) continue;
-      const int32_t low = choices.low(variable);
-      const auto span = static_cast<size_t>(choices.span(variable));
+      const int32_t low = domains.low(variable);
+      const auto span = static_cast<size_t>(domains.span(variable));
       const double* costs = state_->costs.From(variable, low);
       // The margin keeps the drift of the cached costs from making cycles.
-      double least = costs[state_->board.now[variable] - low] - 1e-13 * breach_cost_;
-      state_->board.ticks += 4 + 0.1 * span;
+      double least = costs[state_->assignment.now[variable] - low] - 1e-13 * breach_cost_;
+      state_->assignment.ticks += 4 + 0.1 * span;
       if (least_of(costs, span) >= least) continue;
-      int32_t best = state_->board.now[variable];
+      int32_t best = state_->assignment.now[variable];
       for (size_t left = span, k = random_.Below(span); left > 0;
            --left, k = k + 1 < span ? k + 1 : 0) {
-        if (costs[k] >= least || !choices.Allows(variable, low + k)) continue;
+        if (costs[k] >= least || !domains.Allows(variable, low + k)) continue;
         least = costs[k];
         best = static_cast<int32_t>(low + k);
       }
-      state_->board.ticks += 10 + 0.5 * span;
-      if (best != state_->board.now[variable]) Move(variable, best);
+      state_->assignment.ticks += 10 + 0.5 * span;
+      if (best != state_->assignment.now[variable]) Move(variable, best);
     }
   }
 
@@ -219,7 +220,7 @@ class Kicks final : public Tactic {
   }
 
   void Force(uint32_t variable) {
-    const auto draw = [&] { return state_->board.AnyChange(variable, random_).value; };
+    const auto draw = [&] { return state_->assignment.AnyChange(variable, random_).value; };
     const int32_t one = draw();
     const int32_t other = draw();
     Move(variable,
@@ -259,7 +260,7 @@ class Kicks final : public Tactic {
     const double wanted = kTuning.hot_rate * std::pow(kTuning.rate_fall, phase);
     const double chance = std::exp(-rise / temperature_);
     temperature_ *= std::exp(kTuning.gain * (wanted - chance));
-    tally_.strand().Observe({temperature_, total_, wanted});
+    incumbent_.strand().Observe({temperature_, total_, wanted});
     return random_.Uniform() < chance;
   }
 
@@ -268,7 +269,7 @@ class Kicks final : public Tactic {
     bool forced = false;
   };
 
-  Tally& tally_;
+  Incumbent& incumbent_;
   double cells_;
   const ConstraintModel& model_;
   Random& random_;
@@ -278,15 +279,15 @@ class Kicks final : public Tactic {
   std::vector<Marks> marks_;
   std::deque<uint32_t> awake_;
   std::vector<Change> journal_;  // The values that this kick's moves replaced.
-  Keeper<Values> keeper_;
+  BestSoFar<Values> best_so_far_;
   double total_ = 0;  // The energy, and the cost of the breaches.
   double temperature_ = 0;
 };
 
 }  // namespace
 
-TacticPtr NewKicks(Tally& tally) {
-  const ConstraintModel& model = tally.model();
+TacticPtr NewKicks(Incumbent& incumbent) {
+  const ConstraintModel& model = incumbent.model();
   double cells = 0;
   for (const Constraint& constraint : model.constraints()) {
     const Scope scope = model.ScopeOf(constraint);
@@ -297,10 +298,10 @@ TacticPtr NewKicks(Tally& tally) {
   }
   if (!model.has_costs() || cells > kTuning.most_cells) return nullptr;
   constexpr double kBytesPerCell = 16;
-  const Strand& strand = tally.strand();
+  const Strand& strand = incumbent.strand();
   if (!strand.borrow()("the search over cost tables", kBytesPerCell * cells * strand.count()))
     return nullptr;
-  return std::make_unique<Kicks>(tally, cells);
+  return std::make_unique<Kicks>(incumbent, cells);
 }
 
 }  // namespace harmonium::constraints

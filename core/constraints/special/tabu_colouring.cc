@@ -5,7 +5,7 @@
 
 #include "core/base/audit.h"
 #include "core/base/tuning.h"
-#include "core/constraints/kernels.h"
+#include "core/constraints/kernels/kernels.h"
 #include "hwy/base.h"
 
 namespace harmonium::constraints {

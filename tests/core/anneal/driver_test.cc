@@ -49,7 +49,7 @@ TEST(Driver, ARunThatIsAlreadyLateStillHasAnAnswer) {
 }
 
 TEST(Driver, AnEarlierDeadlineWinsOverTheTimeLimit) {
-  const Cutoff cutoff = Cutoff::For({.time = Seconds(5)}, Instant(), Instant(Seconds(1)));
+  const StopTime cutoff = StopTime::For({.time = Seconds(5)}, Instant(), Instant(Seconds(1)));
   EXPECT_EQ(cutoff.reason, StopReason::kDeadline);
   EXPECT_EQ(cutoff.when, Instant(Seconds(1)));
 }

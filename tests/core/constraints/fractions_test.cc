@@ -76,8 +76,8 @@ struct Case {
   }
 
   template <typename T>
-  T Among(const std::vector<T>& choices) {
-    return choices[random.Below(choices.size())];
+  T Among(const std::vector<T>& domains) {
+    return domains[random.Below(domains.size())];
   }
 
   bool Holds(const Values& values, bool lenient) const {
@@ -117,9 +117,9 @@ TEST(Fractions, PropagationOverWideRangesKeepsAnExactSolution) {
     const Case problem(seed, /*width=*/600'000'000);
     if (!problem.Holds(problem.planted, /*lenient=*/false)) continue;
     Pace pace;
-    Choices choices = Checkpoint().Run(pace, Choices::Create(*problem.model, pace)).value();
-    ASSERT_TRUE(Checkpoint().Run(pace, choices.Propagate(*problem.model, pace)).value());
-    for (uint32_t k = 0; k < 4; ++k) ASSERT_TRUE(choices.Allows(k, problem.planted[k]));
+    Domains domains = Checkpoint().Run(pace, Domains::Create(*problem.model, pace)).value();
+    ASSERT_TRUE(Checkpoint().Run(pace, domains.Propagate(*problem.model, pace)).value());
+    for (uint32_t k = 0; k < 4; ++k) ASSERT_TRUE(domains.Allows(k, problem.planted[k]));
   }
 }
 
@@ -128,16 +128,17 @@ TEST(Fractions, ALongWalkNeverDriftsAcrossABound) {
     SCOPED_TRACE(seed);
     Case problem(seed, /*width=*/600'000'000);
     Pace pace;
-    const Choices choices = Checkpoint().Run(pace, Choices::Create(*problem.model, pace)).value();
+    const Domains domains = Checkpoint().Run(pace, Domains::Create(*problem.model, pace)).value();
     const auto state = Checkpoint()
-                           .Run(pace, State::Create(*problem.model, choices, problem.planted, pace))
+                           .Run(pace, State::Create(*problem.model, domains, problem.planted, pace))
                            .value();
     for (int move = 0; move < 2000; ++move) {
       for (uint32_t k = 0; k < 4; ++k)
         state->Propose(k, move % 10 == 0 ? problem.planted[k]
-                                         : state->board.AnyChange(k, problem.random).value);
+                                         : state->assignment.AnyChange(k, problem.random).value);
       state->Commit();
-      ASSERT_EQ(state->score().feasible(), problem.model->Evaluate(state->board.now).feasible());
+      ASSERT_EQ(state->score().feasible(),
+                problem.model->Evaluate(state->assignment.now).feasible());
     }
   }
 }

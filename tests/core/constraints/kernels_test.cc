@@ -1,4 +1,4 @@
-#include "core/constraints/kernels.h"
+#include "core/constraints/kernels/kernels.h"
 
 #include <algorithm>
 #include <array>

@@ -16,24 +16,25 @@ T Finish(Pace& pace, Task<T> task) {
 
 void ExpectExactDeltas(const ConstraintModel& model, Random& random) {
   Pace pace;
-  const Choices choices = Finish(pace, Choices::Create(model, pace));
+  const Domains domains = Finish(pace, Domains::Create(model, pace));
   Values values(model.size());
-  for (uint32_t k = 0; k < values.size(); ++k) values[k] = choices.low(k);
-  const auto state = Finish(pace, State::Create(model, choices, values, pace));
+  for (uint32_t k = 0; k < values.size(); ++k) values[k] = domains.low(k);
+  const auto state = Finish(pace, State::Create(model, domains, values, pace));
   for (int move = 0; move < 60; ++move) {
     for (uint32_t count = 1 + random.Below(4); count > 0; --count) {
-      const auto [variable, value] = state->board.AnyChange(random.Below(model.size()), random);
+      const auto [variable, value] =
+          state->assignment.AnyChange(random.Below(model.size()), random);
       state->Propose(variable, value);
     }
-    const Score before = model.Evaluate(state->board.now);
-    const Score after = model.Evaluate(state->board.next);
+    const Score before = model.Evaluate(state->assignment.now);
+    const Score after = model.Evaluate(state->assignment.next);
     const Delta delta = state->Weigh();
     ASSERT_EQ(delta.energy, after.energy - before.energy);
     ASSERT_EQ(delta.penalty, after.violation - before.violation);
     ASSERT_EQ(state->Weigh(1).total() <= 1, delta.total() <= 1);
     if (random.Coin()) state->Commit();
     state->Drop();
-    ASSERT_EQ(state->score(), model.Evaluate(state->board.now));
+    ASSERT_EQ(state->score(), model.Evaluate(state->assignment.now));
   }
 }
 
@@ -59,14 +60,14 @@ TEST_P(EveryKind, PropagationAndBoundsLoseNoSolution) {
     SCOPED_TRACE(seed);
     const auto model = RandomModel({kind(), 5, 5}, seed);
     Pace pace;
-    Choices choices = Finish(pace, Choices::Create(*model, pace));
-    const bool consistent = Finish(pace, choices.Propagate(*model, pace));
+    Domains domains = Finish(pace, Domains::Create(*model, pace));
+    const bool consistent = Finish(pace, domains.Propagate(*model, pace));
     ForEachAssignment(*model, [&](const Values& values) {
       const Score score = model->Evaluate(values);
-      ASSERT_GE(score.energy, model->energy_floor());
+      ASSERT_GE(score.energy, model->energy_lower_bound());
       if (!score.feasible()) return;
       ASSERT_TRUE(consistent);
-      for (uint32_t k = 0; k < values.size(); ++k) ASSERT_TRUE(choices.Allows(k, values[k]));
+      for (uint32_t k = 0; k < values.size(); ++k) ASSERT_TRUE(domains.Allows(k, values[k]));
     });
   }
 }

@@ -2,8 +2,8 @@
 
 #include <set>
 
+#include "core/constraints/portfolio/tactics.h"
 #include "core/constraints/sat/encoder.h"
-#include "core/constraints/tactics.h"
 #include "tests/support/constraints.h"
 #include "tests/support/runs.h"
 
@@ -18,20 +18,20 @@ class Solo {
   explicit Solo(std::shared_ptr<const ConstraintModel> model, uint32_t solution_count = 1)
       : model_(std::move(model)), options_{.solution_count = solution_count} {
     Values start(model_->size());
-    for (uint32_t k = 0; k < start.size(); ++k) start[k] = choices_.low(k);
+    for (uint32_t k = 0; k < start.size(); ++k) start[k] = domains_.low(k);
     const Solution solution{start, model_->Evaluate(start), true};
     strand_.Report(solution);
-    tally_ = std::make_unique<Tally>(*model_, choices_, strand_, solution);
+    incumbent_ = std::make_unique<Incumbent>(*model_, domains_, strand_, solution);
     Run(index_.Build(strand_));
   }
 
-  Tally& tally() { return *tally_; }
+  Incumbent& incumbent() { return *incumbent_; }
   const Cnf& cnf() const { return cnf_; }
   const ClauseIndex& index() const { return index_; }
 
   Score Play(const TacticPtr& tactic, Ticks length) {
     for (int turn = 0; turn < 4 && tactic->claim() > 0; ++turn) Run(tactic->Play(length / 4));
-    return tally_->best().score;
+    return incumbent_->best().score;
   }
 
  private:
@@ -45,10 +45,10 @@ class Solo {
   RunOptions options_;
   std::shared_ptr<const Model> solvable_ = Solvable(model_);
   Strand strand_{*solvable_, options_, 0, 1};
-  Choices choices_ = Run(Choices::Create(*model_, strand_));
-  Cnf cnf_ = Run(Encoder::Encode(*model_, choices_, strand_));
-  ClauseIndex index_{cnf_, choices_};
-  std::unique_ptr<Tally> tally_;
+  Domains domains_ = Run(Domains::Create(*model_, strand_));
+  Cnf cnf_ = Run(Encoder::Encode(*model_, domains_, strand_));
+  ClauseIndex index_{cnf_, domains_};
+  std::unique_ptr<Incumbent> incumbent_;
 };
 
 void ExpectOptimum(Score found, const std::vector<double>& truth) {
@@ -64,12 +64,12 @@ TEST(Prover, AgreesWithBruteForceOnEveryKind) {
     const auto model = RandomModel({static_cast<Kind>(seed % 10), 6, 6}, seed);
     const std::vector<double> truth = FeasibleEnergies(*model);
     Solo solo(model);
-    const Score found = solo.Play(NewProver(solo.tally(), nullptr, 1), 1e9);
+    const Score found = solo.Play(NewProver(solo.incumbent(), nullptr, 1), 1e9);
     ASSERT_TRUE(solo.cnf().has_all_hard);
-    ASSERT_EQ(solo.tally().infeasible(), truth.empty());
+    ASSERT_EQ(solo.incumbent().infeasible(), truth.empty());
     ASSERT_EQ(found.feasible(), !truth.empty());
     if (truth.empty() || !solo.cnf().has_all_costs) continue;
-    ASSERT_TRUE(solo.tally().concluded());
+    ASSERT_TRUE(solo.incumbent().concluded());
     ASSERT_EQ(found.energy, truth.front());
     ++proofs;
   }
@@ -84,9 +84,9 @@ TEST(Walks, AnnealingIsOptimalOnSmallModelsAndWeightingMostly) {
     const auto model = RandomModel({Kind::kAny, 6, 7}, seed);
     const std::vector<double> truth = FeasibleEnergies(*model);
     Solo annealed(model);
-    ExpectOptimum(annealed.Play(NewAnnealing(annealed.tally(), 1), 1e6), truth);
+    ExpectOptimum(annealed.Play(NewAnnealing(annealed.incumbent(), 1), 1e6), truth);
     Solo weighted(model);
-    const Score found = weighted.Play(NewWeighting(weighted.tally()), 1e6);
+    const Score found = weighted.Play(NewWeighting(weighted.incumbent()), 1e6);
     ASSERT_EQ(found.feasible(), !truth.empty());
     if (truth.empty()) continue;
     EXPECT_GE(found.energy, truth.front());
@@ -101,7 +101,7 @@ TEST(Kicks, ReachTheOptimumOfSmallModelsOfPairs) {
     SCOPED_TRACE(seed);
     const auto model = RandomModel({Kind::kAny, 6, 3}, seed);
     Solo solo(model);
-    const TacticPtr kicks = NewKicks(solo.tally());
+    const TacticPtr kicks = NewKicks(solo.incumbent());
     if (kicks == nullptr) continue;
     const Score found = solo.Play(kicks, 1e6);
     if (kicks->claim() == 0) continue;
@@ -117,7 +117,7 @@ TEST(ClauseWeighting, ReachesTheOptimumOfSmallFormulas) {
     const auto model = RandomModel({Kind::kClause, 9, 20, /*booleans_only=*/true}, seed);
     Solo solo(model);
     if (solo.cnf().contradiction) continue;
-    ExpectOptimum(solo.Play(NewClauseWeighting(solo.tally(), solo.index()), 4e5),
+    ExpectOptimum(solo.Play(NewClauseWeighting(solo.incumbent(), solo.index()), 4e5),
                   FeasibleEnergies(*model));
   }
 }
@@ -199,11 +199,11 @@ TEST(Prices, AnnealingFillsSeveralKnapsacksOptimally) {
       return spec.AddToObjective(spec.Make<LinearCost>(costs), spec.EveryVariable());
     });
     Solo solo(model);
-    ExpectOptimum(solo.Play(NewAnnealing(solo.tally(), 1), 8e6), FeasibleEnergies(*model));
+    ExpectOptimum(solo.Play(NewAnnealing(solo.incumbent(), 1), 8e6), FeasibleEnergies(*model));
   }
 }
 
-TEST(AssignmentSearch, MatchesBruteForceWithAsymmetricCostsAndSparePlaces) {
+TEST(QuadraticAssignment, MatchesBruteForceWithAsymmetricCostsAndSparePlaces) {
   for (uint64_t seed = 0; seed < 12; ++seed) {
     SCOPED_TRACE(seed);
     Random random(seed);
@@ -221,7 +221,8 @@ TEST(AssignmentSearch, MatchesBruteForceWithAsymmetricCostsAndSparePlaces) {
       return spec.AddToObjective(spec.Make<Pairwise>(flows, numbers(25)), spec.EveryVariable());
     });
     Solo solo(model);
-    ExpectOptimum(solo.Play(NewAssignmentSearch(solo.tally()), 4e5), FeasibleEnergies(*model));
+    ExpectOptimum(solo.Play(NewQuadraticAssignment(solo.incumbent()), 4e5),
+                  FeasibleEnergies(*model));
   }
 }
 
@@ -268,7 +269,7 @@ absl::Status AddPlantedFormula(Spec& spec) {
 
 TEST(FocusedWalk, SatisfiesAPlantedFormula) {
   Solo solo(ModelOver(500, 1, AddPlantedFormula));
-  EXPECT_TRUE(solo.Play(NewFocusedWalk(solo.tally(), solo.index()), 1e7).feasible());
+  EXPECT_TRUE(solo.Play(NewFocusedWalk(solo.incumbent(), solo.index()), 1e7).feasible());
 }
 
 TEST(Search, GivesSeveralSolutionsOfALargeFormula) {

@@ -1,7 +1,7 @@
 #include <numeric>
 
-#include "core/quadratic/fusion.h"
-#include "core/quadratic/merger.h"
+#include "core/quadratic/search/fusion.h"
+#include "core/quadratic/search/merger.h"
 #include "tests/support/quadratic.h"
 #include "tests/support/runs.h"
 
@@ -169,10 +169,10 @@ TEST(CompoundMoves, KeepTheirEnergyEqualToAFullEvaluation) {
     EXPECT_EQ(fused.energy, energy(fused.spins));
     EXPECT_LE(fused.energy, states[0].energy);
 
-    Walker walker(ising);
-    finish(walker.MoveTo(fused.spins, strand));
-    for (int flip = 0; flip < 100; ++flip) walker.Flip(random.Below(200));
-    EXPECT_EQ(walker.state().energy, energy(walker.state().spins));
+    FlipState current(ising);
+    finish(current.MoveTo(fused.spins, strand));
+    for (int flip = 0; flip < 100; ++flip) current.Flip(random.Below(200));
+    EXPECT_EQ(current.state().energy, energy(current.state().spins));
   }
 }
 

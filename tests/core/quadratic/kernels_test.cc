@@ -1,11 +1,11 @@
-#include "core/quadratic/kernels.h"
+#include "core/quadratic/kernels/kernels.h"
 
 #include <array>
 #include <iterator>
 #include <numeric>
 
-#include "core/quadratic/replicas.h"
-#include "core/quadratic/thresholds.h"
+#include "core/quadratic/kernels/replicas.h"
+#include "core/quadratic/kernels/thresholds.h"
 #include "tests/support/instruction_sets.h"
 #include "tests/support/quadratic.h"
 #include "tests/support/runs.h"

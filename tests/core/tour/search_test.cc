@@ -39,7 +39,7 @@ TEST(TourModel, RefusesBadInputAndNamesTheField) {
 }
 
 TEST(TourModel, GreatCirclesCrossTheDateLineAndThePole) {
-  const double degree = kEarthRadius * std::numbers::pi / 180;
+  const double degree = geometry::kEarthRadius * std::numbers::pi / 180;
   EXPECT_NEAR(Proved(WithPoints({{0, 179.5}, {0, -179.5}}, Metric::kGreatCircle)), 2 * degree,
               1e-9);
   EXPECT_NEAR(Proved(WithPoints({{89, 10}, {89, -170}}, Metric::kGreatCircle)), 4 * degree, 1e-9);

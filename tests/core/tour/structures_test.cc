@@ -1,7 +1,7 @@
-#include "core/tour/annealer.h"
-#include "core/tour/assignment.h"
-#include "core/tour/breeder.h"
-#include "core/tour/groundwork.h"
+#include "core/tour/evolve/crossover.h"
+#include "core/tour/local/annealer.h"
+#include "core/tour/prepare/assignment.h"
+#include "core/tour/prepare/preprocessing.h"
 #include "tests/support/runs.h"
 #include "tests/support/tours.h"
 
@@ -11,39 +11,40 @@ namespace {
 TEST(KdTree, FindsTheSameNeighboursAsAScan) {
   Random random(1);
   for (const uint32_t spread : {3, 30, 1'000'000}) {  // From mostly ties to none.
-    Buffer<KdTree::Item> points;
+    Buffer<geometry::KdTree::Item> points;
     for (uint32_t id = 0; id < 300; ++id)
       points.push_back({{1.0 * random.Below(spread), 1.0 * random.Below(spread)}, id});
     Pace pace;
-    const KdTree tree = Checkpoint().Run(pace, KdTree::Build(points, pace)).value();
+    const geometry::KdTree tree =
+        Checkpoint().Run(pace, geometry::KdTree::Build(points, pace)).value();
     for (size_t k = 0; k < points.size(); ++k) {
       const Point& center = tree.items()[k].point;
       const auto north_east = [&](const Point& p) { return p[0] > center[0] && p[1] >= center[1]; };
       std::vector<double> squares;
       double nearest_north_east = kInfinity;
       for (const auto& [point, id] : points) {
-        squares.push_back(SquaredDistance(center, point));
+        squares.push_back(geometry::SquaredDistance(center, point));
         if (north_east(point)) nearest_north_east = std::min(nearest_north_east, squares.back());
       }
       std::ranges::sort(squares);
-      const KdTree::Neighbors found = tree.Around(k, 5, true);
+      const geometry::KdTree::Neighbors found = tree.Around(k, 5, true);
       double found_north_east = kInfinity;
       for (size_t n = 0; n < found.count; ++n) {
         const Point& point = tree.items()[found.items[n]].point;
-        ASSERT_TRUE(n >= 5 || SquaredDistance(center, point) == squares[n + 1]);
+        ASSERT_TRUE(n >= 5 || geometry::SquaredDistance(center, point) == squares[n + 1]);
         if (north_east(point))
-          found_north_east = std::min(found_north_east, SquaredDistance(center, point));
+          found_north_east = std::min(found_north_east, geometry::SquaredDistance(center, point));
       }
       ASSERT_EQ(found_north_east, nearest_north_east);
     }
   }
 }
 
-TEST(Sequence, MatchesAPlainArrayUnderRandomRearrangements) {
+TEST(TwoLevelList, MatchesAPlainArrayUnderRandomRearrangements) {
   Random random(2);
   Order plain(60);
   std::iota(plain.begin(), plain.end(), 0);
-  Sequence sequence(plain);
+  TwoLevelList list(plain);
   for (int move = 0; move < 500; ++move) {
     std::ranges::rotate(plain, plain.begin() + random.Below(60));
     std::set<size_t> cuts = {0, 60};
@@ -52,16 +53,16 @@ TEST(Sequence, MatchesAPlainArrayUnderRandomRearrangements) {
     for (auto cut = cuts.begin(); *cut != 60; ++cut)
       pieces.emplace_back(plain.begin() + *cut, plain.begin() + *std::next(cut));
     random.Shuffle(pieces);
-    std::vector<Sequence::Stretch> stretches;
+    std::vector<TwoLevelList::Stretch> stretches;
     plain.clear();
     for (Order& piece : pieces) {
       stretches.push_back({piece.front(), piece.back(), !plain.empty() && random.Coin()});
       if (stretches.back().reversed) std::ranges::reverse(piece);
       plain.insert(plain.end(), piece.begin(), piece.end());
     }
-    sequence.Rearrange(stretches);
+    list.Rearrange(stretches);
     for (size_t k = 0; k < 60; ++k)
-      ASSERT_EQ(sequence.Position(plain[k]), (sequence.Position(plain[0]) + k) % 60);
+      ASSERT_EQ(list.Position(plain[k]), (list.Position(plain[0]) + k) % 60);
   }
 }
 
@@ -72,7 +73,7 @@ TEST(Annealer, EveryMovesDeltaEqualsAFullEvaluation) {
     AddRules(spec, 1, 5, random);
     const auto model = Build(spec);
     Strand strand(*model, {}, 0, 1);
-    const auto work = Checkpoint().Run(strand, Groundwork::Lay(*model, {}, strand)).value();
+    const auto work = Checkpoint().Run(strand, Preprocessing::Run(*model, {}, strand)).value();
     ASSERT_NE(work, nullptr);
     const Circuit& circuit = work->circuit();
     Tour tour = Checkpoint()
@@ -89,7 +90,7 @@ TEST(Annealer, EveryMovesDeltaEqualsAFullEvaluation) {
   }
 }
 
-TEST(Breeder, EveryChildIsATourOfTheLengthItClaims) {
+TEST(Crossover, EveryChildIsATourOfTheLengthItClaims) {
   Random random(5);
   size_t changes = 0;
   for (int trial = 0; trial < 10; ++trial) {
@@ -98,17 +99,17 @@ TEST(Breeder, EveryChildIsATourOfTheLengthItClaims) {
     const auto model = Build(spec);
     Strand strand(*model, {}, 0, 1);
     const auto run = [&](auto task) { return Checkpoint().Run(strand, std::move(task)).value(); };
-    const auto work = run(Groundwork::Lay(*model, {}, strand));
-    Breeder breeder(work->candidates(), 4, strand);
+    const auto work = run(Preprocessing::Run(*model, {}, strand));
+    Crossover crossover(work->candidates(), 4, strand);
     std::vector<Tour> tours;
     while (tours.size() < 4) {
       tours.push_back(run(Tour::Create(work->candidates(), run(work->RandomTour(strand)), strand)));
-      for (const Task<> task = breeder.Count(tours.back()); !task.done();) strand.Advance(task);
+      for (const Task<> task = crossover.Count(tours.back()); !task.done();) strand.Advance(task);
     }
     std::vector<Exchange> log;
     for (size_t k = 0; k < 12; ++k) {
       Tour& child = tours[k % 4];
-      run(breeder.Cross(child, tours[(k + 1) % 4], work->candidates().mean_scale(), log));
+      run(crossover.Cross(child, tours[(k + 1) % 4], work->candidates().mean_scale(), log));
       ASSERT_EQ(run(Tour::Create(work->candidates(), child.ToOrder(), strand)).length(),
                 child.length());
     }
