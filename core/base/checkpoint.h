@@ -46,6 +46,9 @@ class Checkpoint {
     notes_.push_back(absl::StrCat(pieces...));
   }
 
+  // Drops all but the first notes.
+  void KeepNotes(size_t count) { notes_.resize(count); }
+
   const Needs& needs() const { return needs_; }
   const std::vector<std::string>& notes() const { return notes_; }
 

@@ -15,7 +15,13 @@ using ModelOrError = absl::StatusOr<std::shared_ptr<const Model>>;
 ModelOrError Read(std::string_view format, std::string_view bytes, Checkpoint& checkpoint,
                   const RouteChoices& route = {});
 
-bool IsRouteFormat(std::string_view format);
+std::vector<std::string> Names();
+
+// With its dot and in lower case, looking through .gz, .xz and .bz2.
+std::string ExtensionOf(const std::string& file_name);
+
+// The format that a file's extension settles.
+absl::StatusOr<std::string> FormatOfName(const std::string& file_name);
 
 ModelOrError ReadMaxCut(std::string_view text, Checkpoint& checkpoint);
 ModelOrError ReadBiqMac(std::string_view text, Checkpoint& checkpoint);

@@ -1,5 +1,6 @@
 #include "core/tables/records.h"
 
+#include <map>
 #include <utility>
 
 #include "absl/container/flat_hash_set.h"
@@ -13,9 +14,8 @@ constexpr size_t kMostTitleRows = 20;
 constexpr uint32_t kBlankRow = UINT32_MAX;
 
 struct Layout {
-  char separator = ',';
   size_t header = 0;
-  std::pair<size_t, size_t> fit;  // The rows that it splits and that the header covers; its width.
+  Fit fit;  // The rows that it splits and that the header covers; its width.
 };
 
 // A title fills few of the cells that most rows have, or is narrower than the rows below it.
@@ -36,44 +36,41 @@ bool IsTitle(const Sheet& table, size_t row, size_t usual) {
   return 2 * filled(row) <= usual;
 }
 
-Layout LayoutWith(std::string_view text, char separator) {
-  const Sheet preview = Sheet::Preview(text, separator);
+Layout LayoutOf(const Sheet& preview) {
   const size_t rows = std::min<size_t>(preview.rows(), 200);
-  if (rows == 0) return {separator};
+  if (rows == 0) return {};
   std::vector<size_t> widths(rows);
   for (size_t row = 0; row < rows; ++row) widths[row] = preview.width(row);
   std::ranges::sort(widths);
   const size_t usual = widths[rows < 4 ? rows - 1 : (rows - 1) * 3 / 4];
   for (size_t header = 0; header < std::min(rows, kMostTitleRows); ++header) {
     if (IsTitle(preview, header, usual)) continue;
-    Layout layout{separator, header, {0, preview.width(header)}};
+    Layout layout{header, {0, preview.width(header)}};
     for (size_t row = header; row < rows && preview.width(header) > 1; ++row) {
       layout.fit.first +=
           preview.cell_count(row) > 1 && preview.width(row) <= preview.width(header) ? 1 : 0;
     }
     return layout;
   }
-  return {separator};
+  return {};
 }
 
 }  // namespace
 
 absl::StatusOr<Records> Records::FromCsv(std::string_view bytes, Checkpoint& checkpoint) {
   ASSIGN_OR_RETURN(const std::string_view text, PlainText(bytes));
-  Layout layout = LayoutWith(text, ',');
-  for (const char separator : kSeparators.substr(1)) {
-    if (!text.substr(0, 1 << 18).contains(separator)) continue;
-    const Layout other = LayoutWith(text, separator);
-    // Commas turn up in text far more often than the others do.
-    if (other.fit >= layout.fit && other.fit.first > 0) layout = other;
-    RETURN_IF_ERROR(checkpoint.Pass(kTicksPerUnit));
-  }
-  ASSIGN_OR_RETURN(Sheet parsed, Sheet::Parse(text, layout.separator, checkpoint));
+  std::map<char, Layout> layouts;
+  const auto fit_of = [&](const Sheet& preview) {
+    return (layouts[preview.separator()] = LayoutOf(preview)).fit;
+  };
+  ASSIGN_OR_RETURN(const char separator, ChooseSeparator(text, fit_of, checkpoint));
+  const Layout layout = layouts[separator];
+  ASSIGN_OR_RETURN(Sheet parsed, Sheet::Parse(text, separator, checkpoint));
   if (parsed.rows() == 0) return Invalid("the table is empty; it needs a header row");
   const auto table = std::make_shared<const Sheet>(std::move(parsed));
 
   Records records;
-  records.separator = layout.separator;
+  records.separator = separator;
   records.margin = table->ColumnNumber(0) - 1;
   records.header_line = table->line(layout.header);
   for (size_t column = 0; column < table->width(layout.header); ++column) {

@@ -38,6 +38,7 @@ struct Records {
 
   // With the convention for decimals that the first rows show.
   CellNumbers CommonNumbers() const;
+  bool HasDecimalComma() const { return CommonNumbers().Read("1,500").value_or(0) == 1.5; }
 
   uint32_t Number(size_t row) const { return lines.empty() ? row + 1 : lines[row]; }
   std::string Where(size_t row) const;

@@ -16,6 +16,87 @@ namespace {
 constexpr double kBytesPerCell = 8;
 constexpr double kBytesPerRow = 40;
 
+constexpr size_t kPreviewBytes = size_t{1} << 18;
+
+// Feeds a text to libcsv, which counts no lines and tells no positions, in pieces from which both
+// are known. It calls on_cell(value, raw) and on_row(line). `raw` is right only with `by_cell`.
+template <typename OnCell, typename OnRow>
+class Tokenizer {
+ public:
+  Tokenizer(char separator, bool by_cell, OnCell on_cell, OnRow on_row)
+      : separator_(separator), by_cell_(by_cell), on_cell_(on_cell), on_row_(on_row) {
+    csv_init(&parser_, 0);
+    csv_set_delim(&parser_, separator);
+    // By default a tab counts as padding, even where it is the separator.
+    csv_set_space_func(&parser_, [](unsigned char c) -> int { return c == ' '; });
+  }
+  Tokenizer(const Tokenizer&) = delete;
+  ~Tokenizer() { csv_free(&parser_); }
+
+  absl::Status Run(std::string_view text, Checkpoint& checkpoint) {
+    for (size_t at = 0; at < text.size();) {
+      size_t end = std::find_if(text.begin() + at, text.end(), IsLineEnd) - text.begin();
+      end = std::min(text.size(), end + (text.substr(end, 2) == "\r\n" ? 2 : 1));
+      RETURN_IF_ERROR(FeedLine(text.substr(at, end - at)));
+      RETURN_IF_ERROR(checkpoint.Pass(10.0 * (end - at)));
+      at = end;
+    }
+    cell_end_ = piece_end_;
+    csv_set_opts(&parser_, CSV_STRICT | CSV_STRICT_FINI);
+    if (csv_fini(&parser_, EndCell, EndRow, this) == 0) return absl::OkStatus();
+    return Invalid("line ", last_row_line_ + 1, ": a quotation mark is never closed");
+  }
+
+ private:
+  static bool IsLineEnd(char c) { return c == '\n' || c == '\r'; }
+
+  // A mark inside a plain cell, as in 5", is text. One astray in a quoted cell would swallow rows.
+  // So a line with marks goes in a cell at a time, and only quoted cells are read strictly.
+  absl::Status FeedLine(std::string_view rest) {
+    ++line_;
+    if (!in_row_ && parser_.quoted == 0) cell_begin_ = rest.data();
+    for (const bool by_cell = by_cell_ || rest.contains('"'); !rest.empty();) {
+      const size_t last = by_cell ? rest.find(separator_) : std::string_view::npos;
+      const std::string_view piece = rest.substr(0, std::min(last, rest.size() - 1) + 1);
+      piece_end_ = std::to_address(piece.end());
+      cell_end_ = piece_end_ - (piece.ends_with("\r\n") ? 2 : 1);
+      csv_set_opts(&parser_, parser_.quoted != 0 || piece.starts_with('"') ? CSV_STRICT : 0);
+      if (csv_parse(&parser_, piece.data(), piece.size(), EndCell, EndRow, this) != piece.size()) {
+        return Invalid("line ", line_,
+                       ": a quotation mark is out of place; inside a quoted cell, write it twice");
+      }
+      rest.remove_prefix(piece.size());
+    }
+    return absl::OkStatus();
+  }
+
+  static void EndCell(void* data, size_t size, void* tokenizer) {
+    Tokenizer& self = *static_cast<Tokenizer*>(tokenizer);
+    const char* begin = std::min(std::exchange(self.cell_begin_, self.piece_end_), self.cell_end_);
+    self.in_row_ = true;
+    self.on_cell_(std::string_view(static_cast<const char*>(data), size),
+                  std::string_view(begin, self.cell_end_));
+  }
+
+  static void EndRow(int /*terminator*/, void* tokenizer) {
+    Tokenizer& self = *static_cast<Tokenizer*>(tokenizer);
+    self.in_row_ = false;
+    self.on_row_(self.last_row_line_ = self.line_);
+  }
+
+  csv_parser parser_{};
+  char separator_;
+  bool by_cell_;
+  OnCell on_cell_;
+  OnRow on_row_;
+  uint32_t line_ = 0;
+  uint32_t last_row_line_ = 0;
+  bool in_row_ = false;
+  const char* cell_begin_ = nullptr;
+  const char* cell_end_ = nullptr;  // If the piece that is being fed ends a cell.
+  const char* piece_end_ = nullptr;
+};
+
 }  // namespace
 
 absl::StatusOr<Sheet> Sheet::Parse(std::string_view text, char separator, Checkpoint& checkpoint) {
@@ -39,7 +120,7 @@ absl::StatusOr<Sheet> Sheet::Of(size_t rows, size_t columns,
   for (size_t row = 0; row <= rows; ++row) {
     RETURN_IF_ERROR(checkpoint.Pass(100.0 * columns));
     for (size_t column = 0; column < columns; ++column) table.AddCell(cell(row, column));
-    table.EndRow();
+    table.EndRow(/*line=*/0);
     // Leaving it out would shift the positions by which the answer names the rows.
     if (table.rows() == row) return table.Error(row, "all its cells are blank");
   }
@@ -60,62 +141,55 @@ void Sheet::AddCell(std::string_view cell) {
 Sheet Sheet::Preview(std::string_view text, char separator) {
   Sheet table(separator);
   Checkpoint never;
-  table.Fill(text.substr(0, size_t{1} << 18), never).IgnoreError();
+  table.Fill(text.substr(0, kPreviewBytes), never).IgnoreError();
   return table;
 }
 
 absl::Status Sheet::Fill(std::string_view text, Checkpoint& checkpoint) {
-  csv_parser parser{};
-  csv_init(&parser, 0);
-  const std::unique_ptr<csv_parser, decltype(&csv_free)> owner(&parser, csv_free);
-  csv_set_delim(&parser, separator_);
-  // By default a tab counts as padding, even where it is the separator.
-  csv_set_space_func(&parser, [](unsigned char c) -> int { return c == ' '; });
-  const auto on_cell = [](void* data, size_t size, void* self) {
-    static_cast<Sheet*>(self)->AddCell({static_cast<const char*>(data), size});
-  };
-  const auto on_row = [](int /*terminator*/, void* self) { static_cast<Sheet*>(self)->EndRow(); };
-  // The library counts no lines, so it gets one at a time.
-  for (size_t at = 0; at < text.size();) {
-    size_t end =
-        std::find_if(text.begin() + at, text.end(), [](char c) { return c == '\n' || c == '\r'; }) -
-        text.begin();
-    end = std::min(text.size(), end + (text.substr(end, 2) == "\r\n" ? 2 : 1));
-    ++line_;
-    // A mark inside a plain cell, as in 5", is text. One astray in a quoted cell would swallow
-    // rows. So a line with marks goes in a cell at a time, and only quoted cells are read strictly.
-    std::string_view rest = text.substr(at, end - at);
-    for (const bool has_marks = rest.contains('"'); !rest.empty();) {
-      const size_t last = has_marks ? rest.find(separator_) : std::string_view::npos;
-      const std::string_view piece = rest.substr(0, std::min(last, rest.size() - 1) + 1);
-      csv_set_opts(&parser, parser.quoted != 0 || piece.starts_with('"') ? CSV_STRICT : 0);
-      if (csv_parse(&parser, piece.data(), piece.size(), on_cell, on_row, this) != piece.size()) {
-        return Invalid("line ", line_,
-                       ": a quotation mark is out of place; inside a quoted cell, write it twice");
-      }
-      rest.remove_prefix(piece.size());
-    }
-    RETURN_IF_ERROR(checkpoint.Pass(10.0 * (end - at)));
-    at = end;
-  }
-
-  csv_set_opts(&parser, CSV_STRICT | CSV_STRICT_FINI);
-  if (csv_fini(&parser, on_cell, on_row, this) == 0) return absl::OkStatus();
-  return Invalid("line ", lines_.empty() ? 1 : lines_.back() + 1,
-                 ": a quotation mark is never closed");
+  const auto on_cell = [this](std::string_view value, std::string_view /*raw*/) { AddCell(value); };
+  const auto on_row = [this](uint32_t line) { EndRow(line); };
+  return Tokenizer(separator_, /*by_cell=*/false, on_cell, on_row).Run(text, checkpoint);
 }
 
-void Sheet::EndRow() {
+absl::Status Sheet::ForEachRawRow(std::string_view text, char separator,
+                                  const RawRowVisitor& visit) {
+  std::vector<std::string_view> cells;
+  const auto on_cell = [&](std::string_view /*value*/, std::string_view raw) {
+    cells.push_back(raw);
+  };
+  const auto on_row = [&](uint32_t line) {
+    visit(line, cells);
+    cells.clear();
+  };
+  Checkpoint never;
+  return Tokenizer(separator, /*by_cell=*/true, on_cell, on_row).Run(text, never);
+}
+
+absl::StatusOr<char> ChooseSeparator(std::string_view text,
+                                     const std::function<Fit(const Sheet& preview)>& fit_of,
+                                     Checkpoint& checkpoint) {
+  char chosen = ',';
+  Fit best = fit_of(Sheet::Preview(text, chosen));
+  for (const char separator : {';', '\t', '|'}) {
+    if (!text.substr(0, kPreviewBytes).contains(separator)) continue;
+    const Fit fit = fit_of(Sheet::Preview(text, separator));
+    if (fit >= best && fit.first > 0) std::tie(best, chosen) = std::pair(fit, separator);
+    RETURN_IF_ERROR(checkpoint.Pass(kTicksPerUnit));
+  }
+  return chosen;
+}
+
+void Sheet::EndRow(uint32_t line) {
   const size_t count = starts_.size() - 1 - first_cell_.back();
   while (starts_.size() - 1 > first_cell_.back() && starts_.back() == starts_[starts_.size() - 2])
     starts_.pop_back();
   if (starts_.size() - 1 == first_cell_.back()) {
-    if (count > 1) blank_lines_.push_back(line_);
+    if (count > 1) blank_lines_.push_back(line);
     return;
   }
   cell_counts_.push_back(count);
   first_cell_.push_back(starts_.size() - 1);
-  lines_.push_back(line_);
+  lines_.push_back(line);
   size_t blank = 0;
   for (size_t k = first_cell_[rows() - 1]; starts_[k] == starts_[k + 1]; ++k) ++blank;
   margin_ = rows() == 1 ? blank : std::min(margin_, blank);

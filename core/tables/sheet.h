@@ -10,8 +10,6 @@
 
 namespace harmonium::tables {
 
-inline constexpr std::string_view kSeparators = ",;\t|";
-
 // The cells of a CSV text, without its empty rows and its empty first columns.
 class Sheet {
  public:
@@ -25,6 +23,13 @@ class Sheet {
 
   // The first rows only, with no errors, to try a separator on.
   static Sheet Preview(std::string_view text, char separator);
+
+  // Calls visit for each row, with the line that it ends on and its cells just as they are written.
+  // The cells are views of `text`, so what lies between two rows can be copied too.
+  using RawRowVisitor =
+      std::function<void(size_t line, const std::vector<std::string_view>& cells)>;
+  static absl::Status ForEachRawRow(std::string_view text, char separator,
+                                    const RawRowVisitor& visit);
 
   char separator() const { return separator_; }
   size_t rows() const { return lines_.size(); }
@@ -61,7 +66,7 @@ class Sheet {
 
   absl::Status Fill(std::string_view text, Checkpoint& checkpoint);
   void AddCell(std::string_view cell);
-  void EndRow();
+  void EndRow(uint32_t line);
   std::string Where(size_t row) const;
 
   char separator_;
@@ -72,9 +77,18 @@ class Sheet {
   std::vector<uint32_t> lines_;
   std::vector<uint32_t> cell_counts_;
   std::vector<uint32_t> blank_lines_;
-  uint32_t line_ = 0;
   size_t margin_ = 0;
 };
+
+// How well a preview suits a reader: the larger the better, and a first part of zero for not at
+// all.
+using Fit = std::pair<size_t, size_t>;
+
+// The separator whose preview fits best, or else a comma. Commas turn up in text far more often
+// than the others do, so they lose a tie.
+absl::StatusOr<char> ChooseSeparator(std::string_view text,
+                                     const std::function<Fit(const Sheet& preview)>& fit_of,
+                                     Checkpoint& checkpoint);
 
 // One cell of a CSV row, quoted if need be, and with `guard` made safe as CsvRow does.
 std::string CsvCell(std::string_view cell, char separator, bool guard = true);

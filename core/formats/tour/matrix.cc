@@ -24,15 +24,13 @@
 namespace harmonium::formats {
 namespace {
 
-// A comma comes late, since it also cuts decimal commas in two, and spaces come last.
-char ChooseSeparator(std::string_view text) {
-  for (const char separator : {'\t', ';', '|', ','}) {
-    const tables::Sheet preview = tables::Sheet::Preview(text, separator);
-    size_t split = 0;
-    for (size_t row = 0; row < preview.rows(); ++row) split += preview.cell_count(row) > 1 ? 1 : 0;
-    if (split > 1 || 2 * split > preview.rows()) return separator;
-  }
-  return ' ';
+// A matrix has no header to go by, so any separator that splits its rows fits. Where several do,
+// the one that is least likely inside a name wins.
+tables::Fit FitOf(const tables::Sheet& preview) {
+  size_t split = 0;
+  for (size_t row = 0; row < preview.rows(); ++row) split += preview.cell_count(row) > 1 ? 1 : 0;
+  return {split > 1 || 2 * split > preview.rows(),
+          std::string_view(",|;\t").find(preview.separator())};
 }
 
 // Columns that are lined up with spaces, as NumPy and R print them, with a tab between each two.
@@ -58,8 +56,9 @@ absl::StatusOr<std::string> SpacesToTabs(std::string_view text, Checkpoint& chec
 }
 
 absl::StatusOr<tables::Sheet> ParseTable(std::string_view text, Checkpoint& checkpoint) {
-  const char separator = ChooseSeparator(text);
-  if (separator != ' ') return tables::Sheet::Parse(text, separator, checkpoint);
+  ASSIGN_OR_RETURN(const char separator, tables::ChooseSeparator(text, FitOf, checkpoint));
+  if (FitOf(tables::Sheet::Preview(text, separator)).first > 0)
+    return tables::Sheet::Parse(text, separator, checkpoint);
   ASSIGN_OR_RETURN(const std::string tabbed, SpacesToTabs(text, checkpoint));
   return tables::Sheet::Parse(tabbed, '\t', checkpoint);
 }

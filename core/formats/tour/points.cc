@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <optional>
 
 #include "absl/container/flat_hash_map.h"
@@ -133,31 +134,42 @@ struct PointsTable {
   Header header;
 };
 
-absl::StatusOr<PointsTable> FindPoints(std::string_view text, Checkpoint& checkpoint) {
+// The first header with coordinates below it, or else the first header. A title may mention the
+// columns too, but no numbers follow it.
+struct FoundHeader {
+  std::optional<Header> header;
+  bool has_data = false;
+};
+
+absl::StatusOr<FoundHeader> FindHeader(const tables::Sheet& preview) {
   constexpr size_t kMostTitleRows = 30;
-  std::optional<std::pair<char, Header>> found;
-  for (const char separator : tables::kSeparators) {
-    const tables::Sheet preview = tables::Sheet::Preview(text, separator);
-    for (size_t row = 0; row < std::min(preview.rows(), kMostTitleRows); ++row) {
-      ASSIGN_OR_RETURN(const std::optional<Header> header, HeaderAt(preview, row));
-      if (!header) continue;
-      // A title may mention the columns too, but no numbers follow it.
-      const bool has_data =
-          row + 1 < preview.rows() && IsCoordinate(preview.cell(row + 1, header->axes[0]));
-      if (has_data || !found) found.emplace(separator, *header);
-      if (has_data) {
-        ASSIGN_OR_RETURN(tables::Sheet table, tables::Sheet::Parse(text, separator, checkpoint));
-        return PointsTable{std::move(table), *header};
-      }
-    }
+  FoundHeader found;
+  for (size_t row = 0; row < std::min(preview.rows(), kMostTitleRows) && !found.has_data; ++row) {
+    ASSIGN_OR_RETURN(const std::optional<Header> header, HeaderAt(preview, row));
+    if (!header) continue;
+    found.has_data =
+        row + 1 < preview.rows() && IsCoordinate(preview.cell(row + 1, header->axes[0]));
+    if (found.has_data || !found.header) found.header = header;
   }
-  if (!found) {
+  return found;
+}
+
+absl::StatusOr<PointsTable> FindPoints(std::string_view text, Checkpoint& checkpoint) {
+  std::map<char, absl::StatusOr<FoundHeader>> headers;
+  // A header that is refused is the right one too, and its refusal is the useful message.
+  const auto fit_of = [&](const tables::Sheet& preview) -> tables::Fit {
+    const auto& found = headers[preview.separator()] = FindHeader(preview);
+    return {!found.ok() || found->header, !found.ok() || found->has_data};
+  };
+  ASSIGN_OR_RETURN(const char separator, tables::ChooseSeparator(text, fit_of, checkpoint));
+  ASSIGN_OR_RETURN(const FoundHeader found, headers[separator]);
+  if (!found.header) {
     return Invalid(
         "no header row has the columns x and y, or latitude and longitude; for a table of ",
         "distances, use the format matrix");
   }
-  ASSIGN_OR_RETURN(tables::Sheet table, tables::Sheet::Parse(text, found->first, checkpoint));
-  return PointsTable{std::move(table), found->second};
+  ASSIGN_OR_RETURN(tables::Sheet table, tables::Sheet::Parse(text, separator, checkpoint));
+  return PointsTable{std::move(table), *found.header};
 }
 
 // The column's cells, or none if no more than that share differ. A shared name gets its stop's

@@ -1,4 +1,4 @@
-// Routes as the command line writes them, read back for a warm start.
+// Routes as the service writes them, read back for a warm start.
 
 #include <algorithm>
 #include <map>
@@ -13,9 +13,9 @@
 namespace harmonium::formats {
 namespace {
 
-absl::StatusOr<Values> ReadTourSection(std::string_view text, const tour::Spec& problem) {
-  Checkpoint never;
-  Lines lines(text, "#", never);
+absl::StatusOr<Values> ReadTourSection(std::string_view text, const tour::Spec& problem,
+                                       Checkpoint& checkpoint) {
+  Lines lines(text, "#", checkpoint);
   while (lines.Next() &&
          !absl::AsciiStrToUpper(std::string(lines.Word())).starts_with("TOUR_SECTION")) {
   }
@@ -26,6 +26,7 @@ absl::StatusOr<Values> ReadTourSection(std::string_view text, const tour::Spec& 
     if (node == -1) break;
     route.push_back(static_cast<int32_t>(node - problem.first_number));
   }
+  RETURN_IF_ERROR(lines.status());
   return route;
 }
 
@@ -63,20 +64,20 @@ absl::StatusOr<Values> MatchPoints(const std::vector<geometry::Point>& listed,
 
 }  // namespace
 
-absl::StatusOr<Values> ReadRoute(std::string_view bytes, const tour::Spec& problem) {
-  ASSIGN_OR_RETURN(const std::string_view text, PlainText(bytes));
+absl::StatusOr<Values> ReadRoute(std::string_view text, const tour::Spec& problem,
+                                 Checkpoint& checkpoint) {
   if (absl::AsciiStrToUpper(std::string(text)).contains("TOUR_SECTION")) {
-    return ReadTourSection(text, problem);
+    return ReadTourSection(text, problem, checkpoint);
   }
-  Checkpoint never;
-  const absl::StatusOr<tour::Spec> points = ReadPoints(text, never);
+  const absl::StatusOr<tour::Spec> points = ReadPoints(text, checkpoint);
+  if (!points.ok() && !absl::IsInvalidArgument(points.status())) return points.status();
   if (points.ok()) {
     // A part of a table may have its names in another column than the whole.
     absl::StatusOr<Values> route = MatchNames(points->names, problem);
     if (route.ok() && !route->empty() && !problem.names.empty()) return route;
     return MatchPoints(points->distances.points, problem);
   }
-  ASSIGN_OR_RETURN(const tables::Sheet table, tables::Sheet::Parse(text, ',', never));
+  ASSIGN_OR_RETURN(const tables::Sheet table, tables::Sheet::Parse(text, ',', checkpoint));
   if (table.rows() == 0 || table.width(0) != 1) return points.status();
   std::vector<std::string> listed;
   const bool has_header = table.cell(0, 0) == "name" || table.cell(0, 0) == "stop";

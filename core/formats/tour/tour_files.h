@@ -24,7 +24,8 @@ absl::StatusOr<std::string> ReorderPoints(std::string_view text, const Values& r
 
 // A visiting order of some or all of the problem's stops: a TSPLIB tour, a points table, or a
 // list of names or numbers.
-absl::StatusOr<Values> ReadRoute(std::string_view bytes, const tour::Spec& problem);
+absl::StatusOr<Values> ReadRoute(std::string_view text, const tour::Spec& problem,
+                                 Checkpoint& checkpoint);
 
 // Finds stops by their names, or by their numbers from 1 where they have none.
 class StopFinder {
