@@ -53,7 +53,7 @@ inline Outcome SolveOnTwoThreads(std::shared_ptr<const Model> model, RunOptions 
   return driver->Finish();
 }
 
-inline double Objective(const Outcome& outcome) {
+inline double ObjectiveOf(const Outcome& outcome) {
   return outcome.model->Signed(outcome.solutions.at(0).score.energy);
 }
 

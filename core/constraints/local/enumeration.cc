@@ -3,7 +3,7 @@
 
 #include "core/base/tuning.h"
 #include "core/constraints/local/state.h"
-#include "core/constraints/portfolio/tactics.h"
+#include "core/constraints/local/tactics.h"
 
 namespace harmonium::constraints {
 namespace {

@@ -6,7 +6,7 @@
 
 #include "core/base/tuning.h"
 #include "core/constraints/local/local_search.h"
-#include "core/constraints/portfolio/tactics.h"
+#include "core/constraints/local/tactics.h"
 
 namespace harmonium::constraints {
 namespace {

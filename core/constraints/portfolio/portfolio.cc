@@ -7,14 +7,18 @@
 // more can be learned then, so what is known counts double. ==> // Exploring no longer pays then,
 // so the credits are squared, which favours the leaders.
 
+#include "core/constraints/portfolio/portfolio.h"
+
 #include <algorithm>
 #include <optional>
 
 #include "core/anneal/rounds.h"
 #include "core/anneal/search.h"
 #include "core/base/tuning.h"
-#include "core/constraints/portfolio/tactics.h"
+#include "core/constraints/local/tactics.h"
 #include "core/constraints/sat/encoder.h"
+#include "core/constraints/sat/tactics.h"
+#include "core/constraints/special/tactics.h"
 
 namespace harmonium::constraints {
 namespace {

@@ -1,6 +1,6 @@
 #include "core/constraints/portfolio/solvable.h"
 
-#include "core/constraints/portfolio/tactics.h"
+#include "core/constraints/portfolio/portfolio.h"
 
 namespace harmonium::constraints {
 namespace {

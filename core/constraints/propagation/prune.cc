@@ -64,11 +64,13 @@ void PruneByClause(std::span<const Term> tests, Domains& domains) {
   if (open == nullptr) {
     domains.Fail();
   } else {
-    domains.Demand(Clause::AsTest(const Clause& /*rule*/, *open));
+    domains.Demand(Clause::AsTest(*open));
   }
 }
 
-void Clause::Prune(const Scope& scope, Domains& domains) { PruneByClause(scope.terms, domains); }
+void PruneKind(const Clause& /*rule*/, const Scope& scope, Domains& domains) {
+  PruneByClause(scope.terms, domains);
+}
 
 void PruneKind(const Comparison& rule, const Scope& scope, Domains& domains) {
   if (scope.variable(0) == scope.variable(1) && (rule.shift() == 0) != rule.equal()) domains.Fail();

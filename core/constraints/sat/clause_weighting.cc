@@ -9,7 +9,7 @@
 #include <numeric>
 
 #include "core/base/tuning.h"
-#include "core/constraints/portfolio/tactics.h"
+#include "core/constraints/sat/tactics.h"
 
 namespace harmonium::constraints {
 namespace {

@@ -126,7 +126,7 @@ void EncodeAllowed(const Table& rule, const Scope& scope, Encoder& encoder) {
   std::vector<absl::flat_hash_map<int32_t, std::vector<Literal>>> supports(rule.width());
   for (const uint32_t row : rule.rows()) {
     if (!encoder.Affords(rule.width())) return;
-    if (!encoder.domains(.AllowsAll(scope, rule.TupleAt(row)))) continue;
+    if (!encoder.domains().AllowsAll(scope, rule.TupleAt(row))) continue;
     const Literal chosen = encoder.Fresh();
     for (size_t k = 0; k < rule.width(); ++k) {
       encoder.Define({-chosen, encoder.Is(scope.variable(k), rule.TupleAt(row)[k])});

@@ -6,7 +6,7 @@
 #include <cmath>
 
 #include "core/base/tuning.h"
-#include "core/constraints/portfolio/tactics.h"
+#include "core/constraints/sat/tactics.h"
 
 namespace harmonium::constraints {
 namespace {

@@ -8,9 +8,9 @@
 #include <optional>
 
 #include "core/base/tuning.h"
-#include "core/constraints/portfolio/tactics.h"
 #include "core/constraints/sat/cores.h"
 #include "core/constraints/sat/encoder.h"
+#include "core/constraints/sat/tactics.h"
 
 namespace harmonium::constraints {
 namespace {

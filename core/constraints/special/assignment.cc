@@ -11,7 +11,7 @@
 #include "core/constraints/model/kinds/all_different.h"
 #include "core/constraints/model/kinds/linear_cost.h"
 #include "core/constraints/model/kinds/pairwise.h"
-#include "core/constraints/portfolio/tactics.h"
+#include "core/constraints/special/tactics.h"
 #include "hwy/base.h"
 
 namespace harmonium::constraints {
@@ -69,7 +69,7 @@ class QuadraticAssignment final : public Tactic {
     co_return false;
   }
 
-  double claim() const override { return kClaims.assignment; }
+  double claim() const override { return kClaims.quadratic_assignment; }
 
  private:
   Values ValuesOf(Values places) const {

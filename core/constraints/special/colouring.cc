@@ -10,8 +10,8 @@
 #include "core/base/tuning.h"
 #include "core/constraints/model/kinds/all_different.h"
 #include "core/constraints/model/kinds/comparison.h"
-#include "core/constraints/portfolio/tactics.h"
 #include "core/constraints/special/tabu_colouring.h"
+#include "core/constraints/special/tactics.h"
 
 namespace harmonium::constraints {
 namespace {

@@ -11,7 +11,7 @@
 #include "core/constraints/kernels/kernels.h"
 #include "core/constraints/local/state.h"
 #include "core/constraints/local/track.h"
-#include "core/constraints/portfolio/tactics.h"
+#include "core/constraints/special/tactics.h"
 
 namespace harmonium::constraints {
 namespace {

@@ -15,7 +15,7 @@ struct Claims {
   OURS(double, weighting, 0.15);
 
   // Where the whole model has the shape that each was made for.
-  OURS(double, state, 1);
+  OURS(double, quadratic_assignment, 1);
   OURS(double, colouring, 4);
   OURS(double, cost_tables, 4);
 

@@ -18,6 +18,8 @@ class Tactic {
   virtual double claim() const = 0;
 };
 
+using TacticPtr = std::unique_ptr<Tactic>;
+
 // Runs a local search for `length`, offering what it keeps. step() does a little work and returns
 // its ticks, and decode() turns a kept assignment into the model's values.
 template <typename State, typename Step, typename Decode>

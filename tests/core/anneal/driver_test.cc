@@ -31,7 +31,7 @@ TEST(Driver, StopsAtTheTarget) {
   options.limits.target = -7;
   const Outcome outcome = Solve(EverImproving(), options);
   EXPECT_EQ(outcome.stop_reason, StopReason::kTarget);
-  EXPECT_EQ(Objective(outcome), -7);
+  EXPECT_EQ(ObjectiveOf(outcome), -7);
 }
 
 TEST(Driver, KeepsATimeLimitToOneSlice) {
@@ -45,7 +45,7 @@ TEST(Driver, KeepsATimeLimitToOneSlice) {
 TEST(Driver, ARunThatIsAlreadyLateStillHasAnAnswer) {
   const Outcome outcome =
       Solve(EverImproving(), {.limits = {.time = Seconds(0.1)}}, FakeClock(Seconds(1)));
-  EXPECT_EQ(Objective(outcome), ScriptedModel::kFirstAnswer);
+  EXPECT_EQ(ObjectiveOf(outcome), ScriptedModel::kFirstAnswer);
 }
 
 TEST(Driver, AnEarlierDeadlineWinsOverTheTimeLimit) {
@@ -76,7 +76,7 @@ TEST(Driver, ASearchThatMisjudgesItsScoreCannotBeatTheWarmStartOrMeetTheTarget) 
   const auto liar = Scripted([](Strand& strand, int) { strand.Report({{50}, {.energy = -99}}); });
   RunOptions options = WithWork(3);
   options.warm_start = {20};
-  EXPECT_EQ(Objective(Solve(liar, options)), 20);
+  EXPECT_EQ(ObjectiveOf(Solve(liar, options)), 20);
   options.limits.target = 0;
   EXPECT_EQ(Solve(liar, options).stop_reason, StopReason::kWorkLimit);
 }
@@ -115,7 +115,7 @@ TEST(Driver, StrandsHearOfEachOthersSolutions) {
     if (strand.index() == 1 && mail != nullptr && mail->values[0] == 5)
       ScriptedModel::Find(strand, 4);
   });
-  EXPECT_EQ(Objective(Solve(model, options)), 4);
+  EXPECT_EQ(ObjectiveOf(Solve(model, options)), 4);
 }
 
 TEST(Driver, AWorkLimitedRunIsTheSameOnAnyNumberOfWorkers) {

@@ -104,7 +104,7 @@ TEST(Sampling, TakesOverWhereTablesWouldBeTooLarge) {
   EXPECT_NEAR(answer.probabilities[5 * 19], 0.5, 0.15);
   EXPECT_THAT(answer.error, testing::AllOf(testing::Gt(0.001), testing::Lt(0.2)));
   const auto problem = std::make_shared<CompletionProblem>(builder.model, Values(20, kMissing));
-  EXPECT_NEAR(Objective(Solve(problem, WithWork(30))), answer.wholes[0].harmony, 1e-9);
+  EXPECT_NEAR(ObjectiveOf(Solve(problem, WithWork(30))), answer.wholes[0].harmony, 1e-9);
 }
 
 TEST(Sampling, AgreesWithEnumeration) {

@@ -105,7 +105,7 @@ TEST(Fractions, NoProofIsFalse) {
     const Outcome outcome = Solve(problem.model, WithWork(50));
     ASSERT_EQ(outcome.verdict, best < kInfinity ? Verdict::kOptimal : Verdict::kInfeasible);
     if (best == kInfinity) continue;
-    ASSERT_EQ(Objective(outcome), best);
+    ASSERT_EQ(ObjectiveOf(outcome), best);
     ++proofs;
   }
   EXPECT_GT(proofs, 300);

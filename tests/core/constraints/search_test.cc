@@ -2,8 +2,10 @@
 
 #include <set>
 
-#include "core/constraints/portfolio/tactics.h"
+#include "core/constraints/local/tactics.h"
 #include "core/constraints/sat/encoder.h"
+#include "core/constraints/sat/tactics.h"
+#include "core/constraints/special/tactics.h"
 #include "tests/support/constraints.h"
 #include "tests/support/runs.h"
 
@@ -180,7 +182,7 @@ TEST(Search, WideRangesAreSolvedWithoutListingTheirValues) {
     return spec.AddToObjective(spec.Make<LinearCost>(std::vector<double>{3, 2, 5}),
                                spec.EveryVariable());
   });
-  EXPECT_EQ(Objective(Solve(model, WithWork(20))), 2e9);
+  EXPECT_EQ(ObjectiveOf(Solve(model, WithWork(20))), 2e9);
 }
 
 // Values follow the weights, so that capacities are worth filling exactly.
@@ -244,7 +246,7 @@ TEST(Colouring, FindsThePlantedNumberOfColours) {
     RETURN_IF_ERROR(AddPlantedGraph(spec, 7));
     return spec.AddToObjective(spec.Make<DistinctValues>(), spec.EveryVariable());
   });
-  EXPECT_EQ(Objective(Solve(model, WithWork(30))), 7);
+  EXPECT_EQ(ObjectiveOf(Solve(model, WithWork(30))), 7);
 }
 
 TEST(Colouring, AGivenNumberOfColoursIsMetOrProvedTooFew) {
@@ -287,7 +289,7 @@ TEST(Search, ASeedAndAWorkLimitReproduceARunOnTwoThreads) {
   const auto model = RandomModel({Kind::kTable, 60, 200}, 5);
   RunOptions options = WithWork(24);
   options.threads = 2;
-  EXPECT_EQ(SolveOnTwoThreads(model, options).solutions.at(0).values,
+  EXPECT_EQ(SolveOnTwoThreads(Solvable(model), options).solutions.at(0).values,
             Solve(model, options).solutions.at(0).values);
 }
 
@@ -296,7 +298,7 @@ TEST(Search, IsNeverWorseThanItsWarmStart) {
   RunOptions options = WithWork(1);
   const Outcome first = Solve(model, WithWork(20));
   options.warm_start = first.solutions.at(0).values;
-  EXPECT_EQ(Objective(Solve(model, options)), Objective(first));
+  EXPECT_EQ(ObjectiveOf(Solve(model, options)), ObjectiveOf(first));
 }
 
 }  // namespace

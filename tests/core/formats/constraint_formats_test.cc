@@ -84,7 +84,7 @@ TEST(ColFormat, AnEdgeListedTwiceIsOneEdge) {
   for (const char* text : {"p edge 3 2\ne 1 2\ne 2 3\n", "p edge 3 4\ne 1 2\ne 2 1\ne 2 3\ne 3 2\n",
                            "p col 3 2\ne 1 2\ne 2 1\ne 2 3\ne 3 2\n"}) {
     EXPECT_EQ(ScoreOf("col", text, {0, 0, 1}), (Score{1, 2})) << text;
-    EXPECT_EQ(Objective(Solve(Parse("col", text).value())), 2) << text;
+    EXPECT_EQ(ObjectiveOf(Solve(Parse("col", text).value())), 2) << text;
   }
   EXPECT_THAT(Parse("col", "p edge 3 3\ne 1 2\n").status(), IsRefusal("has 1 edges"));
   EXPECT_THAT(Parse("col", "p edge 3 1\ne 0 2\n").status(), IsRefusal("line 2: the first vertex"));

@@ -22,7 +22,7 @@ class OrdinaryInput : public testing::Test {
   double Best(std::string_view format, std::string_view text) {
     const ModelOrError model = Parse(format, text);
     EXPECT_EQ(model.status(), absl::OkStatus()) << text;
-    return model.ok() ? Objective(Solve(*model)) : kInfinity;
+    return model.ok() ? ObjectiveOf(Solve(*model)) : kInfinity;
   }
   const std::vector<std::string>& notes() const { return checkpoint_.notes(); }
 

@@ -57,9 +57,9 @@ TEST(Tsplib, EveryMatrixLayoutGivesTheSameDistances) {
 TEST(Tsplib, FixedEdgesAreRequiredAndFaultsAreNamed) {
   const std::string header = "DIMENSION: 4\nEDGE_WEIGHT_TYPE: MAN_2D\n";
   const std::string nodes = "NODE_COORD_SECTION\n1 0 0\n2 0 1\n3 1 1\n4 1 0\n";
-  EXPECT_EQ(
-      Objective(Solve(Parse("tsplib", header + "FIXED_EDGES_SECTION\n1 3\n-1\n" + nodes).value())),
-      6);
+  EXPECT_EQ(ObjectiveOf(
+                Solve(Parse("tsplib", header + "FIXED_EDGES_SECTION\n1 3\n-1\n" + nodes).value())),
+            6);
   EXPECT_THAT(Parse("tsplib", header + nodes + "5 2 2").status(),
               IsRefusal("line 8: expected a keyword"));
   EXPECT_THAT(Parse("tsplib", header + nodes.substr(0, 37) + "EOF\n\n\n\n").status(),

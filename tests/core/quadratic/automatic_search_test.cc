@@ -45,14 +45,14 @@ TEST(AutomaticSearch, AProofFollowsAnnealingWhereItIsAffordable) {
   EXPECT_EQ(proved.verdict, Verdict::kOptimal);
   const Outcome hurried = Solve(model, WithWork(3));
   EXPECT_EQ(hurried.verdict, Verdict::kFeasible);
-  EXPECT_EQ(Objective(hurried), Objective(proved));
+  EXPECT_EQ(ObjectiveOf(hurried), ObjectiveOf(proved));
 }
 
 TEST(AutomaticSearch, TrivialProblemsAreSolvedAtOnce) {
   const auto solved = [](const Spec& spec) {
     const Outcome outcome = Solve(Build(spec));
     EXPECT_EQ(outcome.verdict, Verdict::kOptimal);
-    return Objective(outcome);
+    return ObjectiveOf(outcome);
   };
   EXPECT_EQ(solved({.offset = 4}), 4);
   EXPECT_EQ(solved({.size = 1, .linear = {2}}), -2);
@@ -83,7 +83,7 @@ TEST(AutomaticSearch, FindsAPlantedStateAtAnyScaleAndDensity) {
   for (const double scale : {1e-9, 1.0, 1e9}) {
     for (const size_t terms : {900, 40'000}) {
       const auto [spec, ground] = Planted(300, terms, scale, random);
-      EXPECT_NEAR(Objective(Solve(Build(spec), WithWork(8))) / ground, 1, 1e-12);
+      EXPECT_NEAR(ObjectiveOf(Solve(Build(spec), WithWork(8))) / ground, 1, 1e-12);
     }
   }
 }
@@ -91,12 +91,12 @@ TEST(AutomaticSearch, FindsAPlantedStateAtAnyScaleAndDensity) {
 TEST(AutomaticSearch, ScalingAProblemKeepsItsAnswer) {
   Random random(6);
   const Spec spec = RandomSpec(Form::kMaxCut, 120, 900, false, random);
-  const double best = Objective(Solve(Build(spec), WithWork(15)));
+  const double best = ObjectiveOf(Solve(Build(spec), WithWork(15)));
   for (const double scale : {1e-9, 1e9}) {
     Spec scaled = spec;
     scaled.offset *= scale;
     for (Term& term : scaled.terms) term.weight *= scale;
-    EXPECT_NEAR(Objective(Solve(Build(scaled), WithWork(15))) / scale, best, 1e-6);
+    EXPECT_NEAR(ObjectiveOf(Solve(Build(scaled), WithWork(15))) / scale, best, 1e-6);
   }
 }
 
@@ -128,7 +128,7 @@ TEST(AutomaticSearch, OptimisesSmallCostsBesideHugePenalties) {
     AddOneHot(spec, k * kSide, 1, kSide);
     AddOneHot(spec, k, kSide, kSide);
   }
-  EXPECT_EQ(Objective(Solve(Build(spec))), cheapest);
+  EXPECT_EQ(ObjectiveOf(Solve(Build(spec))), cheapest);
 }
 
 TEST(AutomaticSearch, NeverEndsWorseThanItsWarmStart) {
@@ -136,9 +136,9 @@ TEST(AutomaticSearch, NeverEndsWorseThanItsWarmStart) {
   const auto model = Build(RandomSpec(Form::kQubo, 1500, 6000, true, random, Real));
   const Outcome thorough = Solve(model, WithWork(40));
   RunOptions options = WithWork(1, 2);
-  EXPECT_GT(Objective(Solve(model, options)), Objective(thorough));
+  EXPECT_GT(ObjectiveOf(Solve(model, options)), ObjectiveOf(thorough));
   options.warm_start = thorough.solutions[0].values;
-  EXPECT_LE(Objective(Solve(model, options)), Objective(thorough));
+  EXPECT_LE(ObjectiveOf(Solve(model, options)), ObjectiveOf(thorough));
 }
 
 TEST(CompoundMoves, KeepTheirEnergyEqualToAFullEvaluation) {

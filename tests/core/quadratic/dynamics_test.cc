@@ -47,14 +47,14 @@ TEST(FlipFlop, SettlesOneUnitAtATimeButCyclesWhenUpdatedTogether) {
       Build({.form = Form::kHopfield, .size = 2, .terms = {{0, 1, 1}}, .linear = {0.5, 0.5}});
   const Outcome settled = Solve(model, {.warm_start = {0, 1}, .method = Method::kDescent});
   EXPECT_THAT(settled.solutions[0].values, ElementsAre(1, 1));
-  EXPECT_EQ(Objective(settled), 0);
+  EXPECT_EQ(ObjectiveOf(settled), 0);
 
   const Outcome cycling = Solve(model, {.warm_start = {0, 1}, .method = Method::kSynchronous});
   EXPECT_EQ(cycling.stop_reason, StopReason::kLimitCycle);
   ASSERT_EQ(cycling.recorded.size(), 2);
   EXPECT_THAT(cycling.recorded[0].values, ElementsAre(0, 1));
   EXPECT_THAT(cycling.recorded[1].values, ElementsAre(1, 0));
-  EXPECT_EQ(Objective(cycling), 0.5);
+  EXPECT_EQ(ObjectiveOf(cycling), 0.5);
 
   EXPECT_EQ(Solve(model, {.warm_start = {0, 0}, .method = Method::kSynchronous}).stop_reason,
             StopReason::kFinished);
@@ -69,13 +69,13 @@ TEST(Boltzmann, EveryRuleAndScheduleReachesASmallOptimum) {
   for (const AcceptanceRule rule : {AcceptanceRule::kLogistic, AcceptanceRule::kMetropolis}) {
     for (const ScheduleShape shape : {kGeometric, kLinear, kLogarithmic, kPiecewise}) {
       RunOptions options{.method = Method::kBoltzmann, .dynamics = {rule, shape}};
-      EXPECT_EQ(Objective(Solve(Build(spec), options)), optimum);
+      EXPECT_EQ(ObjectiveOf(Solve(Build(spec), options)), optimum);
       options.dynamics.temperatures = {6, 0.5};
       options.dynamics.sweeps = 1000;
       const Outcome outcome = Solve(Build(spec), options);
       EXPECT_EQ(outcome.stop_reason, StopReason::kFinished);
       EXPECT_EQ(outcome.verdict, Verdict::kFeasible);
-      EXPECT_EQ(Objective(outcome), optimum);
+      EXPECT_EQ(ObjectiveOf(outcome), optimum);
     }
   }
 }

@@ -171,7 +171,7 @@ TEST_P(Kernels, ThresholdsAreScaledDrawsUpToACeiling) {
 TEST_P(Kernels, EnumerationFindsTheBruteForceMinimum) {
   Random random(5);
   const Spec spec = RandomSpec(Form::kIsing, 13, 70, true, random);
-  EXPECT_EQ(Objective(Solve(Build(spec))), BruteForce(spec).front());
+  EXPECT_EQ(ObjectiveOf(Solve(Build(spec))), BruteForce(spec).front());
 }
 
 // A round's energies come from the kernel's integers, and are trusted where the layout is exact.

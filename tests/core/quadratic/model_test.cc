@@ -46,8 +46,8 @@ TEST(QuadraticModel, IntegerSumsAreExactOrRefused) {
   EXPECT_THAT(Check({.size = 3, .linear = {0x1p52, 0x1p52, 1}}), IsRefusal("2^53"));
   EXPECT_THAT(Check({.size = 3, .linear = {0x1p53, 1, 0.5}}), IsRefusal("2^53"));
   EXPECT_THAT(Check({.size = 2, .linear = {1e308, 1e308}}), IsRefusal("too large"));
-  EXPECT_EQ(Objective(Solve(Build({.size = 2, .linear = {0x1p52, 1}}))), -0x1p52 - 1);
-  EXPECT_EQ(Objective(Solve(Build({.size = 2, .linear = {7e15, 9e15}}))), -16e15);
+  EXPECT_EQ(ObjectiveOf(Solve(Build({.size = 2, .linear = {0x1p52, 1}}))), -0x1p52 - 1);
+  EXPECT_EQ(ObjectiveOf(Solve(Build({.size = 2, .linear = {7e15, 9e15}}))), -16e15);
 }
 
 TEST(QuadraticModel, HopfieldWeightsAreOneTriangleOrASymmetricMatrix) {

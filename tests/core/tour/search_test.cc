@@ -15,7 +15,7 @@ absl::Status Check(const Spec& spec) {
 double Proved(const Spec& spec) {
   const Outcome outcome = Solve(Build(spec));
   EXPECT_EQ(outcome.verdict, Verdict::kOptimal);
-  return Objective(outcome);
+  return ObjectiveOf(outcome);
 }
 
 TEST(TourModel, RefusesBadInputAndNamesTheField) {
@@ -133,7 +133,7 @@ TEST(TourSearch, KeepsTheRulesOnEveryKindOfDistance) {
     if (outcome.verdict == Verdict::kInfeasible) continue;
     ASSERT_FALSE(outcome.solutions.empty()) << trial;
     ASSERT_NEAR(LengthOf(spec, model->spec().directed, outcome.solutions.at(0).values),
-                Objective(outcome), 1e-6)
+                ObjectiveOf(outcome), 1e-6)
         << trial;
   }
 }
@@ -149,22 +149,22 @@ Spec Grid(int side) {
 
 TEST(TourSearch, SolvesAGridAsATourAndAsAPathAndWithEveryPointRepeated) {
   Spec spec = Grid(12);
-  EXPECT_EQ(Objective(Solve(Build(spec), WithWork(20))), 144);
+  EXPECT_EQ(ObjectiveOf(Solve(Build(spec), WithWork(20))), 144);
   spec.open = true;
-  EXPECT_EQ(Objective(Solve(Build(spec), WithWork(20))), 143);
+  EXPECT_EQ(ObjectiveOf(Solve(Build(spec), WithWork(20))), 143);
   std::vector<Point> crowded;
   for (int copy = 0; copy < 30; ++copy)
     std::ranges::copy(Grid(4).distances.points, std::back_inserter(crowded));
-  EXPECT_EQ(Objective(Solve(Build(WithPoints(crowded)), WithWork(60))), 16);
+  EXPECT_EQ(ObjectiveOf(Solve(Build(WithPoints(crowded)), WithWork(60))), 16);
 }
 
 TEST(TourSearch, AHugeEntryCostsTheOthersNoPrecision) {
   Random random(9);
   Spec spec = RandomSpec(Kind::kAsymmetric, 30, random);
   spec.distances.matrix[1] = 1e5;
-  const double plain = Objective(Solve(Build(spec), WithWork(20)));
+  const double plain = ObjectiveOf(Solve(Build(spec), WithWork(20)));
   spec.distances.matrix[1] = 1e14;
-  EXPECT_EQ(Objective(Solve(Build(spec), WithWork(20))), plain);
+  EXPECT_EQ(ObjectiveOf(Solve(Build(spec), WithWork(20))), plain);
 }
 
 TEST(TourSearch, FindsTheOnlyTourThatPointsAreAllowed) {
@@ -204,14 +204,14 @@ TEST(TourSearch, BuildsOnACompleteOrPartialWarmStart) {
   const auto model = Build(RandomSpec(Kind::kPlane, 1500, random));
   const Outcome thorough = Solve(model, WithWork(100));
   RunOptions options = WithWork(4);
-  const double cold = Objective(Solve(model, options));
+  const double cold = ObjectiveOf(Solve(model, options));
   options.warm_start = thorough.solutions[0].values;
-  EXPECT_LE(Objective(Solve(model, options)), Objective(thorough));
+  EXPECT_LE(ObjectiveOf(Solve(model, options)), ObjectiveOf(thorough));
   for (int gap = 0; gap < 10; ++gap)
     options.warm_start.erase(options.warm_start.begin() + 100 * gap);
   const Outcome mended = Solve(model, options);
   EXPECT_EQ(mended.solutions[0].values.size(), 1500);
-  EXPECT_LT(Objective(mended), cold);
+  EXPECT_LT(ObjectiveOf(mended), cold);
 }
 
 TEST(TourSearch, ThreadsThatShareATourRepeatTheirRun) {
@@ -220,8 +220,8 @@ TEST(TourSearch, ThreadsThatShareATourRepeatTheirRun) {
   RunOptions options = WithWork(150);
   options.threads = 2;
   const Outcome alone = Solve(Build(spec), options);
-  EXPECT_NEAR(LengthOf(spec, false, alone.solutions[0].values), Objective(alone), 1e-6);
-  EXPECT_LT(Objective(alone), 0.745 * std::sqrt(6000.0 * 180 * 360));
+  EXPECT_NEAR(LengthOf(spec, false, alone.solutions[0].values), ObjectiveOf(alone), 1e-6);
+  EXPECT_LT(ObjectiveOf(alone), 0.745 * std::sqrt(6000.0 * 180 * 360));
   EXPECT_EQ(SolveOnTwoThreads(Build(spec), options).solutions[0].values, alone.solutions[0].values);
 }
 
