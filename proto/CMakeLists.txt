@@ -7,3 +7,6 @@ harmonium_protos(health_messages ${CMAKE_CURRENT_SOURCE_DIR} grpc/health/v1/heal
 harmonium_stubs(stubs ${CMAKE_CURRENT_SOURCE_DIR} harmonium/v1/service harmonium_messages)
 harmonium_stubs(health_stubs ${CMAKE_CURRENT_SOURCE_DIR} grpc/health/v1/health
                 harmonium_health_messages)
+
+harmonium_headers(messages harmonium_messages absl::statusor Threads::Threads)
+harmonium_headers(grpc harmonium_stubs absl::statusor Threads::Threads)

@@ -1,17 +1,19 @@
-foreach(package CLI11 OpenSSL PostgreSQL prometheus-cpp spdlog SQLite3)
+foreach(package OpenSSL PostgreSQL prometheus-cpp spdlog SQLite3)
   find_package(${package} REQUIRED)
 endforeach()
 
-harmonium_library(convert convert harmonium_formats harmonium_store_messages)
-harmonium_library(jobs jobs harmonium_anneal Threads::Threads)
-harmonium_library(store store harmonium_base PostgreSQL::PostgreSQL SQLite3::SQLite3)
-harmonium_library(telemetry telemetry absl::statusor protobuf::libprotobuf prometheus-cpp::pull
+harmonium_library(convert messages convert harmonium_formats harmonium_store_messages)
+harmonium_library(jobs core jobs harmonium_anneal Threads::Threads)
+harmonium_library(store core store harmonium_base PostgreSQL::PostgreSQL SQLite3::SQLite3)
+harmonium_library(telemetry messages telemetry absl::statusor harmonium_messages prometheus-cpp::pull
                   spdlog::spdlog)
-harmonium_library(durable durable harmonium_convert harmonium_jobs harmonium_store
+harmonium_library(durable messages durable harmonium_convert harmonium_jobs harmonium_store
                   harmonium_telemetry OpenSSL::Crypto)
-harmonium_library(rpc rpc harmonium_durable harmonium_stubs harmonium_health_messages absl::time
+harmonium_library(service messages service harmonium_durable absl::str_format)
+harmonium_library(grpc grpc grpc harmonium_service harmonium_stubs harmonium_health_messages absl::time
                   gRPC::grpc++_reflection OpenSSL::SSL)
 
 add_executable(harmoniumd main.cc)
 harmonium_configure(harmoniumd)
-target_link_libraries(harmoniumd PRIVATE harmonium_rpc CLI11::CLI11)
+target_link_libraries(harmoniumd PRIVATE harmonium_grpc harmonium_flags)
+harmonium_use_headers(harmoniumd messages)

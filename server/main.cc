@@ -3,15 +3,13 @@
 #include <csignal>
 #include <cstdlib>
 #include <iostream>
-#include <map>
 #include <string>
 #include <thread>
 
-#include "CLI/CLI.hpp"
-#include "absl/strings/ascii.h"
 #include "absl/strings/numbers.h"
-#include "absl/strings/str_replace.h"
 #include "absl/time/time.h"
+#include "core/base/tuning.h"
+#include "flags/flags.h"
 #include "server/grpc/library_logs.h"
 #include "server/grpc/server.h"
 
@@ -34,131 +32,158 @@ struct Flags {
       .listen = "127.0.0.1:50051",
       .metrics_listen = "127.0.0.1:9464",
       .health_listen = "off",
-      .pool = {.workers = rpc::AvailableResources().cores, .max_request_bytes = 0},
+      .pool = {.workers = service::AvailableResources().cores, .max_request_bytes = 0},
       .store = {.model_cache_bytes = 0},
       .max_job_memory = 0,
       .max_message_bytes = 0,
       .max_time = std::chrono::hours(24),
       .grace = Seconds(10)};
-  std::string log_level = "info";
+  telemetry::LogLevel log_level = telemetry::LogLevel::kInfo;
   std::string backup;
+  bool list_tuning = false;
 };
 
-const std::map<std::string, telemetry::LogLevel>& LogLevels() {
-  using enum telemetry::LogLevel;
-  static const std::map<std::string, telemetry::LogLevel> kLevels = {
-      {"info", kInfo}, {"error", kError}, {"off", kOff}};
-  return kLevels;
-}
-
 // A bare port would make the metrics server listen on every interface.
-std::string CheckAddress(const std::string& address) {
-  const size_t colon = address.rfind(':');
-  int port = -1;
-  const bool valid = colon != std::string::npos && colon > 0 &&
-                     absl::SimpleAtoi(address.substr(colon + 1), &port) && port >= 0 &&
-                     port < 65536;
-  return valid ? "" : "expected HOST:PORT, such as 127.0.0.1:50051";
+flags::Setter Address(std::string& address, bool may_be_off) {
+  return [&address, may_be_off](const std::string& text) {
+    const size_t colon = text.rfind(':');
+    int port = -1;
+    const bool valid = colon != std::string::npos && colon > 0 &&
+                       absl::SimpleAtoi(text.substr(colon + 1), &port) && port >= 0 &&
+                       port <= UINT16_MAX;
+    if (!valid && (!may_be_off || text != "off"))
+      return Invalid("expected HOST:PORT, such as 127.0.0.1:50051");
+    address = text;
+    return absl::OkStatus();
+  };
 }
 
-void Declare(CLI::App& app, Flags& flags) {
-  const auto named = [](CLI::Option* option) {
-    return option->envname("HARMONIUM_" + absl::AsciiStrToUpper(absl::StrReplaceAll(
-                                              option->get_single_name(), {{"-", "_"}})));
-  };
-  const auto add = [&](const char* flag, auto& value, const char* help) {
-    return named(app.add_option(flag, value, help))->capture_default_str();
-  };
-  const auto add_size = [&](const char* flag, size_t& value, const char* help) {
-    named(app.add_option(flag, value, help))
-        ->transform(CLI::AsSizeValue(/*kb_is_1000=*/true))
-        ->type_name("SIZE");
-  };
-  const auto add_time = [&](const std::string& flag, Seconds& value, double least,
-                            const char* help) {
-    const auto set = [=, &value](const std::string& text) {
-      absl::Duration time;
-      if ((!absl::ParseDuration(text, &time) && !absl::ParseDuration(text + "s", &time)) ||
-          time < absl::Seconds(least) || time > absl::Hours(1e6)) {
-        throw CLI::ValidationError(
-            flag, absl::StrCat("expected a time of at least ", least, "s, such as 30s or 12h"));
-      }
+// Adds flags that the environment can set too, and shows their defaults.
+class Declarer {
+ public:
+  explicit Declarer(flags::Command command) : command_(command) {}
+
+  void Text(const char* name, const char* type, std::string& value, const char* help) const {
+    command_.Add(name, type, flags::Text(value), help).FromEnvironment();
+  }
+
+  void Listen(const char* name, std::string& value, bool may_be_off, const char* help) const {
+    command_.Add(name, "HOST:PORT", Address(value, may_be_off), help)
+        .FromEnvironment()
+        .Usually(value);
+  }
+
+  template <typename Whole>
+  void Count(const char* name, Whole& value, uint64_t least, uint64_t most,
+             const char* help) const {
+    const auto store = [&value](uint64_t count) { value = static_cast<Whole>(count); };
+    command_.Add(name, "N", flags::Count(least, most, store), help)
+        .FromEnvironment()
+        .Usually(std::to_string(value));
+  }
+
+  void Size(const char* name, size_t& value, const char* help) const {
+    command_.Add(name, "SIZE", flags::Size(value), help).FromEnvironment();
+  }
+
+  void Time(const char* name, Seconds& value, absl::Duration least, const char* help) const {
+    const auto store = [&value](absl::Duration time) {
       value = Seconds(absl::ToDoubleSeconds(time));
     };
-    named(app.add_option_function<std::string>(flag, set, help))
-        ->type_name("TIME")
-        ->default_str(absl::FormatDuration(absl::Seconds(value.count())));
-  };
-  const auto address_or_off = [](const std::string& value) {
-    return value == "off" ? "" : CheckAddress(value);
-  };
+    command_.Add(name, "TIME", flags::Time(least, absl::Hours(1e6), store), help)
+        .FromEnvironment()
+        .Usually(absl::FormatDuration(absl::Seconds(value.count())));
+  }
+
+  // The words are in the order of the enum.
+  template <typename Enum>
+  void Choice(const char* name, Enum& value, const std::vector<std::string>& words,
+              const char* help) const {
+    const auto store = [&value](size_t place) { value = static_cast<Enum>(place); };
+    command_.AddChoice(name, words, store, help)
+        .FromEnvironment()
+        .Usually(words[static_cast<size_t>(value)]);
+  }
+
+ private:
+  flags::Command command_;
+};
+
+void Declare(flags::Command command, Flags& flags) {
+  const Declarer add(command);
+  const absl::Duration second = absl::Seconds(1);
   rpc::Server::Options& server = flags.server;
-  add("--listen", server.listen, "HOST:PORT for gRPC; port 0 picks a free one")
-      ->check(CheckAddress);
-  add("--metrics-listen", server.metrics_listen, "HOST:PORT for /metrics, or 'off'")
-      ->check(address_or_off);
-  add("--health-listen", server.health_listen, "HOST:PORT for gRPC health without TLS")
-      ->check(address_or_off);
-  add("--workers", server.pool.workers, "Solving threads")->check(CLI::Range(1, 4096));
-  add("--log-level", flags.log_level, "What to log")->check(CLI::IsMember(LogLevels()));
-  add_time("--grace", server.grace, 1, "The longest that a shutdown takes");
+  add.Listen("--listen", server.listen, /*may_be_off=*/false, "For gRPC; port 0 picks a free one");
+  add.Listen("--metrics-listen", server.metrics_listen, /*may_be_off=*/true,
+             "For /metrics, or 'off'");
+  add.Listen("--health-listen", server.health_listen, /*may_be_off=*/true,
+             "For gRPC health without TLS");
+  add.Count("--workers", server.pool.workers, 1, 4096, "Solving threads");
+  add.Choice("--log-level", flags.log_level, {"info", "error", "off"}, "What to log");
+  add.Time("--grace", server.grace, second, "The longest that a shutdown takes");
+  command.AddSwitch("--list-tuning", flags.list_tuning,
+                    "Print the searches' tuned numbers, and exit");
 
-  app.option_defaults()->group("Store");
-  add("--store", server.store.location, "A SQLite file, a postgresql:// URL, or 'off'")
-      ->default_str(DefaultStore());
-  add_time("--keep-jobs", server.store.keep_jobs, 1, "How long a job is kept after it ends");
-  add_time("--lease", server.store.dispatch.lease, 1, "How long a silent replica keeps its jobs");
-  add_size("--model-cache-bytes", server.store.model_cache_bytes,
+  command.StartGroup("Store");
+  command
+      .Add("--store", "TEXT", flags::Text(server.store.location),
+           "A SQLite file, a postgresql:// URL, or 'off'")
+      .FromEnvironment()
+      .Usually(DefaultStore());
+  add.Time("--keep-jobs", server.store.keep_jobs, second, "How long a job is kept after it ends");
+  add.Time("--lease", server.store.dispatch.lease, second,
+           "How long a silent replica keeps its jobs");
+  add.Size("--model-cache-bytes", server.store.model_cache_bytes,
            "Stored models in memory; a tenth of --max-memory");
+  command.Add("--backup", "FILE", flags::Text(flags.backup),
+              "Copy the SQLite store, even while it is in use, and exit");
 
-  app.add_option("--backup", flags.backup,
-                 "Copy the SQLite store, even while it is in use, and exit")
-      ->type_name("FILE");
-
-  app.option_defaults()->group("Limits");
-  add_size("--max-memory", server.max_memory,
+  command.StartGroup("Limits");
+  add.Size("--max-memory", server.max_memory,
            "The estimates of all jobs; 70% of the container's memory");
-  add_size("--max-job-memory", server.max_job_memory,
+  add.Size("--max-job-memory", server.max_job_memory,
            "The estimate of one problem; all of --max-memory");
-  add_size("--max-message-bytes", server.max_message_bytes,
+  add.Size("--max-message-bytes", server.max_message_bytes,
            "One request; 257 MiB, or an eighth of --max-memory");
-  add_size("--max-queue-bytes", server.pool.max_request_bytes,
+  add.Size("--max-queue-bytes", server.pool.max_request_bytes,
            "All requests not yet parsed; 1 GiB, or a quarter of --max-memory");
-  add("--max-queue", server.pool.max_queue, "Waiting calls, long and short counted apart")
-      ->check(CLI::Range(0, 1'000'000));
-  add("--max-queued-jobs", server.store.max_queued, "Waiting durable jobs, for each caller")
-      ->check(CLI::PositiveNumber);
-  add_time("--max-time", server.max_time, 0.001, "One job's time on a worker");
+  add.Count("--max-queue", server.pool.max_queue, 0, 1'000'000,
+            "Waiting calls, long and short counted apart");
+  add.Count("--max-queued-jobs", server.store.max_queued, 1, INT64_MAX,
+            "Waiting durable jobs, for each caller");
+  add.Time("--max-time", server.max_time, absl::Milliseconds(1), "One job's time on a worker");
 
-  app.option_defaults()->group("Access");
-  add("--tls-cert", server.access.tls.certificate, "The server's certificate chain, in PEM");
-  add("--tls-key", server.access.tls.key, "Its key");
-  add("--tls-client-ca", server.access.tls.client_authority,
-      "The authority whose certificates name callers");
-  add("--tokens", server.access.tokens,
-      "A file with a caller's name and a bearer token on each line");
-  named(app.add_flag("--allow-unauthenticated", server.access.allow_unauthenticated,
-                     "Serve anyone, even beyond loopback"));
-  named(app.add_flag("--allow-plain-tokens", server.access.allow_plain_tokens,
-                     "Take tokens without TLS, even beyond loopback"));
-  using enum rpc::ProxyTrust;
-  const std::map<std::string, rpc::ProxyTrust> trusts = {
-      {"off", kNothing}, {"address", kAddress}, {"certificate", kCertificate}};
-  named(app.add_option_function<std::string>(
-            "--trust-proxy",
-            [&server, trusts](const std::string& word) { server.access.proxy = trusts.at(word); },
-            "Believe a proxy about its caller's address, or its certificate too"))
-      ->check(CLI::IsMember(trusts));
+  command.StartGroup("Access");
+  add.Text("--tls-cert", "FILE", server.access.tls.certificate,
+           "The server's certificate chain, in PEM");
+  add.Text("--tls-key", "FILE", server.access.tls.key, "Its key");
+  add.Text("--tls-client-ca", "FILE", server.access.tls.client_authority,
+           "The authority whose certificates name callers");
+  add.Text("--tokens", "FILE", server.access.tokens,
+           "A file with a caller's name and a bearer token on each line");
+  command
+      .AddSwitch("--allow-unauthenticated", server.access.allow_unauthenticated,
+                 "Serve anyone, even beyond loopback")
+      .FromEnvironment();
+  command
+      .AddSwitch("--allow-plain-tokens", server.access.allow_plain_tokens,
+                 "Take tokens without TLS, even beyond loopback")
+      .FromEnvironment();
+  add.Choice("--trust-proxy", server.access.proxy, {"off", "address", "certificate"},
+             "Believe a proxy about its caller's address, or its certificate too");
+  command.OnParsed(CheckTuning);
 }
 
-// CLI11 2.4 passes over a variable whose value fails its option's check.
-void RefuseInvalidVariables(CLI::App& app) {
-  for (CLI::Option* option : app.get_options()) {
-    const char* value = std::getenv(option->get_envname().c_str());
-    if (value == nullptr || *value == 0 || option->count() > 0) continue;
-    option->add_result(value);
-    option->run_callback();
+int ListTuning() {
+  std::vector<std::string> lines;
+  for (const TunedValue& tuned : TunedValues()) {
+    lines.push_back(
+        absl::StrCat(tuned.algorithm, ".", tuned.name, "=", tuned.value,
+                     tuned.source == TunedValue::Source::kOurs ? " ours\n" : " published\n"));
   }
+  std::ranges::sort(lines);
+  for (const std::string& line : lines) std::cout << line;
+  return 0;
 }
 
 void FillDefaults(rpc::Server::Options& server) {
@@ -202,7 +227,7 @@ int Serve(Flags flags) {
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);  // A limit on file sizes is then just a full disk.
 
-  auto own_log = std::make_unique<telemetry::Log>(LogLevels().at(flags.log_level));
+  auto own_log = std::make_unique<telemetry::Log>(flags.log_level);
   const telemetry::Log& log = *own_log;
   rpc::CaptureLibraryLogs(&log);
   FillDefaults(flags.server);
@@ -237,15 +262,10 @@ int Serve(Flags flags) {
 }  // namespace harmonium
 
 int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): only a bug throws here.
-  CLI::App app("The Harmonium solver service.", "harmoniumd");
-  app.set_version_flag("--version", HARMONIUM_VERSION);
+  harmonium::flags::Program program("harmoniumd", "The Harmonium solver service.");
   harmonium::Flags flags;
-  harmonium::Declare(app, flags);
-  try {
-    app.parse(argc, argv);
-    harmonium::RefuseInvalidVariables(app);
-  } catch (const CLI::ParseError& error) {
-    return app.exit(error) == 0 ? 0 : 2;
-  }
+  harmonium::Declare(program.root(), flags);
+  if (const std::optional<int> status = program.Parse(argc, argv)) return *status;
+  if (flags.list_tuning) return harmonium::ListTuning();
   return flags.backup.empty() ? harmonium::Serve(flags) : harmonium::BackUp(flags);
 }

@@ -91,12 +91,12 @@ absl::StatusOr<UnlearnedModel> UnlearnedModel::ReadMessage(const v1::CompletionM
 absl::StatusOr<UnlearnedModel> UnlearnedModel::ReadFile(const v1::CompletionModel& proto,
                                                         Checkpoint& checkpoint) {
   const v1::ModelFile& file = proto.file();
+  const std::string format = ModelFormatOf(file);
   const std::string_view bytes = ContentOf(file);
-  if (file.format() == "csv")
-    return Of(tables::Records::FromCsv(bytes, checkpoint), proto, checkpoint);
-  if (file.format() == "uai") return Ready(formats::ReadUaiNetwork(bytes, checkpoint));
-  if (file.format() != "json")
-    return Invalid("format ", Quoted(file.format()), " is unknown; the formats are csv, uai, json");
+  if (format == "csv") return Of(tables::Records::FromCsv(bytes, checkpoint), proto, checkpoint);
+  if (format == "uai") return Ready(formats::ReadUaiNetwork(bytes, checkpoint));
+  if (format != "json")
+    return Invalid("format ", Quoted(format), " is unknown; the formats are csv, uai, json");
   ASSIGN_OR_RETURN(const std::string_view text, PlainText(bytes));
   v1::CompletionModel inner;
   RETURN_IF_ERROR(ParseJson(text, inner, checkpoint));

@@ -154,6 +154,7 @@ absl::StatusOr<Options> ToOptions(const v1::SolveOptions& proto) {
       ToSeconds("progress_interval", proto.has_progress_interval(), proto.progress_interval()));
   options.progress_interval = std::max(Seconds(0.001), interval.value_or(Seconds(0.05)));
   options.progress_solutions = proto.progress_solutions();
+  options.with_coordinates = proto.with_coordinates();
   return options;
 }
 

@@ -12,6 +12,7 @@ struct Options {
   RunOptions run;
   Seconds progress_interval{};
   bool progress_solutions = false;
+  bool with_coordinates = false;
 };
 
 struct CompleteOptions {

@@ -35,17 +35,12 @@ ModelOrError FamilyToModel(const v1::Problem& problem, const formats::RouteChoic
 ModelOrError ToModel(const v1::ProblemFile& file, Checkpoint& checkpoint) {
   const formats::RouteChoices route{file.open(), file.start(), file.end()};
   const std::string_view bytes = ContentOf(file);
-  if (file.format() != "json") return formats::Read(file.format(), bytes, checkpoint, route);
+  ASSIGN_OR_RETURN(const std::string format, FormatOf(file));
+  if (format != "json") return formats::Read(format, bytes, checkpoint, route);
   ASSIGN_OR_RETURN(const std::string_view text, PlainText(bytes));
   v1::Problem problem;
   RETURN_IF_ERROR(ParseJson(text, problem, checkpoint));
   return FamilyToModel(problem, route, checkpoint);
-}
-
-absl::StatusOr<Values> ToWarmStart(const v1::Solution& solution) {
-  if (solution.values().empty() && solution.labels_size() > 0)
-    return Invalid("warm_start.values: is missing; labels are not read");
-  return Values(solution.values().begin(), solution.values().end());
 }
 
 ModelOrError ToModel(const v1::Problem& problem, Checkpoint& checkpoint) {

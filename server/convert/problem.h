@@ -20,6 +20,4 @@ ModelOrError ToModel(const v1::TourProblem& problem, const formats::RouteChoices
 ModelOrError ToModel(const v1::ConstraintProblem& problem, Checkpoint& checkpoint);
 ModelOrError ToModel(const v1::CompletionProblem& problem, Checkpoint& checkpoint);
 
-absl::StatusOr<Values> ToWarmStart(const v1::Solution& solution);
-
 }  // namespace harmonium::convert

@@ -10,6 +10,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
+#include "server/convert/details.h"
 #include "server/convert/wire.h"
 
 namespace harmonium::convert {
@@ -34,7 +35,7 @@ constexpr double kBytesPerSample = 32;
 constexpr double kBytesPerValue = 5;
 
 constexpr double kLongestCycle = 2;  // Of synchronous updates with symmetric weights.
-constexpr size_t kRoomForSummary = 4096;
+constexpr size_t kRoomForNotes = 4096;
 
 // A solution, and the field of Result that it goes in.
 struct Entry {
@@ -147,14 +148,15 @@ absl::StatusOr<double> AnswerMemory(const Model& model, const RunOptions& option
   return copies * wire + kept + labels + each;
 }
 
-v1::Result Summary(const Outcome& outcome) {
-  v1::Result proto;
+v1::Result Summary(const Outcome& outcome, bool with_coordinates) {
+  v1::Result proto =
+      outcome.model != nullptr ? About(*outcome.model, with_coordinates) : v1::Result();
   proto.set_status(ToStatus(outcome.verdict));
   proto.set_stop_reason(ToProto(outcome.stop_reason));
   proto.set_solve_seconds(outcome.solve_time.count());
   proto.set_load_seconds(outcome.load_time.count());
   proto.set_work(outcome.work);
-  if (outcome.model != nullptr) proto.set_family(std::string(outcome.model->family()));
+
   if (!outcome.solutions.empty())
     proto.set_objective(outcome.model->Signed(outcome.solutions.front().score.energy));
   for (const std::string& note : outcome.notes) proto.add_notes(note);
@@ -169,7 +171,7 @@ std::string Pack(const Outcome& outcome, v1::Result summary,
   // Pages that are never written take no memory, and a string that grew would be there twice.
   bytes.reserve(
       std::min<double>(kMostAnswerBytes, entries.size() * Delivery(*outcome.model).bytes) +
-      kRoomForSummary);
+      summary.ByteSizeLong() + kRoomForNotes);
   double unforeseen = 0;
   for (const auto& [k, entry] : std::views::enumerate(entries)) {
     const bool with_labels = entry.field != v1::Result::kSamplesFieldNumber;

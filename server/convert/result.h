@@ -16,7 +16,7 @@ inline constexpr size_t kMostAnswerBytes = 900'000'000;
 absl::StatusOr<double> AnswerMemory(const Model& model, const RunOptions& options, double copies);
 
 // All of a result but its solutions, and what the core doesn't know: the seed and the queue time.
-v1::Result Summary(const Outcome& outcome);
+v1::Result Summary(const Outcome& outcome, bool with_coordinates);
 
 // A whole Result in wire format, made a solution at a time. `room` is asked before its bytes pass
 // those that AnswerMemory allowed for. Solutions after the best are left out, with a note, where

@@ -4,7 +4,8 @@
 #include <utility>
 
 #include "google/protobuf/io/zero_copy_stream_impl_lite.h"
-#include "server/convert/problem.h"
+#include "server/convert/details.h"
+#include "server/convert/load.h"
 #include "server/convert/result.h"
 #include "server/convert/wire.h"
 #include "server/durable/records.h"
@@ -59,9 +60,7 @@ absl::StatusOr<jobs::JobSpec> Attempt::Spec(Seconds most_time, uint32_t workers)
 absl::StatusOr<Attempt::Loaded> Attempt::Load(Checkpoint& checkpoint) {
   v1::CreateJobRequest request;
   RETURN_IF_ERROR(convert::Parse(std::exchange(claimed_.request, {}), request, checkpoint));
-  Loaded loaded;
-  ASSIGN_OR_RETURN(loaded.model, convert::ToModel(request.problem(), checkpoint));
-  ASSIGN_OR_RETURN(loaded.warm_start, convert::ToWarmStart(request.warm_start()));
+  ASSIGN_OR_RETURN(Loaded loaded, convert::Load(request, options_.run, kStoredCopies, checkpoint));
   // Only the values are parsed, since the labels may be many times their size.
   const std::string_view solution =
       convert::FindField(claimed_.result, v1::Result::kSolutionFieldNumber);
@@ -75,8 +74,7 @@ absl::StatusOr<Attempt::Loaded> Attempt::Load(Checkpoint& checkpoint) {
     loaded.warm_start = std::move(best);
     std::string().swap(claimed_.result);
   }
-  ASSIGN_OR_RETURN(loaded.answer_bytes,
-                   convert::AnswerMemory(*loaded.model, options_.run, kStoredCopies));
+
   return loaded;
 }
 
@@ -116,14 +114,13 @@ void Attempt::OnProgress(const Model& model, const Progress& progress) {
                        30 * Seconds(1e-9 * (model.evaluation_cost() + model.listing_cost() +
                                             100.0 * model.size() + 10.0 * model.label_bytes()));
       saved_ = progress.best;
-      v1::Result result;
+      v1::Result result = convert::About(model, /*with_coordinates=*/false);
       *result.mutable_solution() = convert::ToProto(model, *saved_);
       result.set_objective(result.solution().objective());
       result.set_status(saved_->score.feasible() ? v1::STATUS_FEASIBLE
                                                  : v1::STATUS_NO_SOLUTION_FOUND);
       result.set_solve_seconds(progress.elapsed.count());
       result.set_work(progress.work);
-      result.set_family(std::string(model.family()));
       if (options_.progress_solutions) *update.progress.mutable_solution() = result.solution();
       update.snapshot.result = Continued(std::move(result)).SerializeAsString();
     }
@@ -152,7 +149,8 @@ void Attempt::OnEnd(const absl::StatusOr<Outcome>& outcome, Seconds queue_time,
   end.state = end.stop_reason == StopReason::kShutdown || end.server_is_busy ? kQueued
               : end.stop_reason == StopReason::kCancelled                    ? kCancelled
                                                                              : kSucceeded;
-  v1::Result summary = convert::Summary(*outcome);
+  v1::Result summary =
+      convert::Summary(*outcome, options_.with_coordinates && end.state != kQueued);
   summary.set_queue_seconds(queue_time.count());
   const bool keeps_saved = outcome->solutions.empty() && !claimed_.result.empty();
   // A field that is left out here keeps its value from the saved result before it.

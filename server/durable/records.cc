@@ -13,6 +13,7 @@
 #include "google/protobuf/io/coded_stream.h"
 #include "google/protobuf/io/zero_copy_stream_impl_lite.h"
 #include "google/protobuf/util/time_util.h"
+#include "server/convert/files.h"
 #include "server/convert/wire.h"
 
 namespace harmonium::durable {
@@ -118,7 +119,7 @@ absl::StatusOr<store::NewJob> ToNewJob(const v1::CreateJobRequest& request) {
   job.id = absl::BytesToHexString(random);
   if (!job.request_id.empty()) job.digest = Digest(request);
   v1::Job description;
-  description.set_format(request.problem().file().format());
+  description.set_format(convert::FormatOf(request.problem().file()).value_or(""));
   description.set_priority(request.priority());
   description.set_request_id(request.request_id());
   *description.mutable_labels() = request.labels();

@@ -8,7 +8,6 @@
 
 #include "absl/strings/ascii.h"
 #include "core/base/address.h"
-#include "core/base/text.h"
 #include "core/formats/lines.h"
 #include "grpc/grpc_security_constants.h"
 #include "grpcpp/server_context.h"

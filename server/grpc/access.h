@@ -8,6 +8,7 @@
 #include "absl/status/statusor.h"
 #include "core/base/clock.h"
 #include "server/grpc/certificates.h"
+#include "server/service/call.h"
 #include "server/telemetry/log.h"
 
 namespace grpc {
@@ -16,10 +17,7 @@ class CallbackServerContext;
 
 namespace harmonium::rpc {
 
-struct Identity {
-  std::string owner;   // From a token or a certificate, or empty where none is asked for.
-  std::string caller;  // Whose share of the server it takes: the owner, or else an address.
-};
+using service::Identity;
 
 // What a proxy in front is believed about. Each includes the one before.
 enum class ProxyTrust : uint8_t { kNothing, kAddress, kCertificate };

@@ -1,99 +1,105 @@
 #include "server/grpc/exchange.h"
 
+#include <array>
 #include <chrono>
 #include <utility>
+
+#include "grpcpp/support/proto_buffer_reader.h"
 
 namespace harmonium::rpc {
 namespace {
 
-// The caller's side gives up at its deadline, which reaches us as a cancellation this much early.
-constexpr Seconds kDeadlineSkew{0.02};
+Instant DeadlineOf(const ServerContext& context) {
+  using std::chrono::system_clock;
+  if (context.deadline() == system_clock::time_point::max()) return kNever;
+  return Clock::Real().Now() + Seconds(context.deadline() - system_clock::now());
+}
 
-constexpr size_t kLargestSmallRequest = 64 << 10;
+// The parcel's bytes are not copied, and it lives until gRPC has sent them.
+grpc::ByteBuffer ToBuffer(service::Message message) {
+  const std::string& bytes = message.parcel->bytes;
+  const std::array slices = {
+      grpc::Slice(message.field ? convert::FieldHead(*message.field, bytes.size()) : ""),
+      grpc::Slice(
+          const_cast<char*>(bytes.data()), bytes.size(),
+          [](void* held) { delete static_cast<jobs::SharedParcel*>(held); },
+          new jobs::SharedParcel(std::move(message.parcel)))};
+  return message.field ? grpc::ByteBuffer(slices.data(), slices.size())
+                       : grpc::ByteBuffer(&slices.back(), 1);
+}
 
 }  // namespace
 
-Exchange::Exchange(const Backend& backend, ServerContext& context)
-    : backend_(backend), peer_(context.peer()), context_(&context) {
-  using std::chrono::system_clock;
-  if (context.deadline() != system_clock::time_point::max())
-    deadline_ = Clock::Real().Now() + Seconds(context.deadline() - system_clock::now());
-}
-
-void Exchange::Open() {
-  self_ = shared_from_this();
-  absl::StatusOr<Identity> identity = backend_.access.Identify(*context_, peer_);
-  if (!identity.ok()) {
-    identity_.caller = backend_.access.AddressOf(*context_, peer_);
-    Refuse(identity.status());
-    return;
+Reactor* Exchange::Start(const Gate& gate, const service::Method& method, ServerContext& context) {
+  const auto self = std::make_shared<Exchange>(gate, context);
+  const absl::StatusOr<service::Identity> checked = gate.access.Identify(context, self->peer_);
+  const service::Identity identity =
+      checked.ok() ? *checked
+                   : service::Identity{.caller = gate.access.AddressOf(context, self->peer_)};
+  const std::shared_ptr<service::Call> call = self->call_ =
+      method.make({gate.backend, self, identity, DeadlineOf(context)});
+  if (!checked.ok()) {
+    call->Refuse(checked.status());
+    return self.get();
   }
-  identity_ = *std::move(identity);
-  backend_.intake.Begin(peer_, caller(), this, [self = self_](const absl::Status& why) {
-    if (self->reading_.exchange(false)) self->Refuse(why);
-  });
-  StartRead(&request_);
+  gate.intake.Begin(self->peer_, identity.caller, self.get(),
+                    [self, call](const absl::Status& why) {
+                      if (self->reading_.exchange(false)) call->Refuse(why);
+                    });
+  self->StartRead(&self->request_);
+  return self.get();
 }
 
 void Exchange::OnReadDone(bool ok) {
   absl::Status status =
-      backend_.intake.End(peer_, this, ok ? std::optional(request_.Length()) : std::nullopt);
+      gate_.intake.End(peer_, this, ok ? std::optional(request_.Length()) : std::nullopt);
   if (!reading_.exchange(false)) return;
   if (!ok) status = absl::CancelledError("the call ended before its request had arrived");
-  if (status.ok()) status = Begin();
+  if (status.ok()) status = call_->Begin();
   if (!status.ok()) {
     request_.Clear();
-    Refuse(status);
+    call_->Refuse(status);
   } else if (--steps_to_abandon_ == 0) {
-    Abandon();
+    call_->Abandon();
   }
 }
 
 void Exchange::OnCancel() {
-  if (--steps_to_abandon_ == 0) Abandon();
+  if (--steps_to_abandon_ == 0) call_->Abandon();
 }
 
 void Exchange::OnDone() {
-  {
-    const std::lock_guard lock(context_mutex_);
-    context_ = nullptr;
-  }
-  self_.reset();
+  // It may hold the last reference to this, so it must go after the lock.
+  const std::shared_ptr<service::Call> call = std::move(call_);
+  const std::lock_guard lock(context_mutex_);
+  context_ = nullptr;
 }
 
-void Exchange::Reply(const jobs::SharedParcel& parcel, std::optional<int> field,
-                     std::vector<grpc::ByteBuffer> before) {
-  if (parcel->grant != nullptr) {
-    parcel->grant->AllowRevoking(0, [weak = weak_from_this()] {
-      const std::shared_ptr<Exchange> self = weak.lock();
-      if (self == nullptr) return;
-      const std::lock_guard lock(self->context_mutex_);
-      if (self->context_ != nullptr) self->context_->TryCancel();
-    });
-  }
-  before.push_back(Share(parcel, field));
-  Close(std::move(before));
+void Exchange::Send(service::Message update) { Write(ToBuffer(std::move(update))); }
+
+void Exchange::SendAttached() {
+  context_->AddInitialMetadata("harmonium-watching", "1");
+  StartSendInitialMetadata();
 }
 
-void Exchange::Refuse(const absl::Status& why) {
-  const bool late = absl::IsCancelled(why) && Clock::Real().Now() + kDeadlineSkew >= deadline_;
-  const absl::Status status = late ? absl::DeadlineExceededError("the deadline passed") : why;
-  // The message may quote the problem, so only the code is logged.
-  backend_.log.Info("refused",
-                    {{"caller", caller()}, {"code", absl::StatusCodeToString(status.code())}});
-  Fail(ToGrpc(status));
+void Exchange::Close(std::vector<service::Message> last_messages) {
+  std::vector<grpc::ByteBuffer> buffers;
+  buffers.reserve(last_messages.size());
+  for (service::Message& message : last_messages) buffers.push_back(ToBuffer(std::move(message)));
+  WriteLast(std::move(buffers));
 }
 
-absl::Status Exchange::ParseSmall(google::protobuf::Message& message) {
-  if (request_.Length() > kLargestSmallRequest)
-    return Invalid("the request passes the limit of 64 KiB");
-  Checkpoint never;
-  return Parse(request_, message, never);
+void Exchange::Fail(const absl::Status& status) {
+  EndWhenIdle({static_cast<grpc::StatusCode>(status.code()), std::string(status.message())});
 }
 
-absl::Status Exchange::NeedStore() const {
-  if (backend_.job_store != nullptr) return absl::OkStatus();
-  return absl::FailedPreconditionError("this server has no store (--store)");
+void Exchange::HangUp() {
+  const std::lock_guard lock(context_mutex_);
+  if (context_ != nullptr) context_->TryCancel();
+}
+
+std::unique_ptr<convert::ByteStream> Exchange::Open() {
+  return std::make_unique<grpc::ProtoBufferReader>(&request_);
 }
 
 }  // namespace harmonium::rpc

@@ -3,78 +3,59 @@
 #include <atomic>
 #include <memory>
 #include <mutex>
-#include <optional>
 #include <string>
-#include <vector>
 
-#include "grpcpp/server_context.h"
-#include "server/grpc/backend.h"
+#include "server/grpc/access.h"
+#include "server/grpc/intake.h"
 #include "server/grpc/stream_writer.h"
-#include "server/grpc/wire.h"
+#include "server/service/methods.h"
 
 namespace harmonium::rpc {
 
 using ServerContext = grpc::CallbackServerContext;
 
-// What all calls do alike: it checks the caller, only then reads the request, and begins the work.
-// It keeps itself alive until gRPC is done with it.
+// What stands before the service. It outlives every call.
+struct Gate {
+  const service::Backend& backend;
+  Access& access;
+  Intake& intake;
+};
+
+// Carries one call over gRPC: it checks the caller, only then reads the request, and begins the
+// call. It keeps itself and the call alive until gRPC is done with it.
 //
 // gRPC reads a unary call's request before any handler runs, so every method is served as a stream
 // in both directions. On the wire there is no difference.
-class Exchange : public StreamWriter, public std::enable_shared_from_this<Exchange> {
+class Exchange final : public StreamWriter, public service::Transport, private service::Request {
  public:
-  template <typename Kind>
-  static Reactor* Start(const Backend& backend, ServerContext& context) {
-    const std::shared_ptr<Exchange> exchange = std::make_shared<Kind>(backend, context);
-    exchange->Open();
-    return exchange.get();
-  }
+  static Reactor* Start(const Gate& gate, const service::Method& method, ServerContext& context);
 
-  Exchange(const Backend& backend, ServerContext& context);
-
- protected:
-  // Called once the request is here. An error refuses the call, and else the work must end it.
-  virtual absl::Status Begin() = 0;
-
-  // The caller has gone. It is called at most once, and only after Begin has succeeded.
-  virtual void Abandon() {}
-
-  // Each ends the call. A reader who leaves a parcel unread may lose it to another caller's needs.
-  void Reply(const jobs::SharedParcel& parcel, std::optional<int> field = std::nullopt,
-             std::vector<grpc::ByteBuffer> before = {});
-  void Refuse(const absl::Status& why);
-
-  // For a request that is small by nature.
-  absl::Status ParseSmall(google::protobuf::Message& message);
-  absl::Status NeedStore() const;
-
-  template <typename Kind>
-  std::shared_ptr<Kind> Shared(Kind* self) {
-    return {shared_from_this(), self};
-  }
-
-  const Backend& backend() const { return backend_; }
-  const std::string& owner() const { return identity_.owner; }
-  const std::string& caller() const { return identity_.caller; }
-  Instant deadline() const { return deadline_; }
-  grpc::ByteBuffer& request() { return request_; }
-  ServerContext& context() { return *context_; }
+  Exchange(const Gate& gate, ServerContext& context)
+      : gate_(gate), peer_(context.peer()), context_(&context) {}
 
  private:
-  void Open();
+  service::Request& request() override { return *this; }
+  bool ready() const override { return CanWrite(); }
+  void Send(service::Message update) override;
+  void SendAttached() override;
+  void Close(std::vector<service::Message> last_messages) override;
+  void Fail(const absl::Status& status) override;
+  void HangUp() override;
+
+  size_t size() const override { return request_.Length(); }
+  std::unique_ptr<convert::ByteStream> Open() override;
+  void Clear() override { request_.Clear(); }
+
   void OnReadDone(bool ok) override;
   void OnCancel() override;
   void OnDone() override;
 
-  const Backend& backend_;
-  Identity identity_;
-  std::string peer_;
-  Instant deadline_ = kNever;
+  const Gate& gate_;
+  const std::string peer_;
   grpc::ByteBuffer request_;
-  std::shared_ptr<Exchange> self_;
+  std::shared_ptr<service::Call> call_;    // It holds this in turn, until OnDone lets it go.
   std::atomic<bool> reading_ = true;       // Whoever clears it decides how the call goes on.
   std::atomic<int> steps_to_abandon_ = 2;  // The beginning and the cancellation, in either order.
-
   std::mutex context_mutex_;
   ServerContext* context_;  // Null once gRPC is done.
 };

@@ -15,6 +15,7 @@
 #include "server/grpc/call_metrics.h"
 #include "server/grpc/listener.h"
 #include "server/grpc/service.h"
+#include "server/service/telemetry_monitor.h"
 
 namespace harmonium::rpc {
 namespace {
@@ -109,7 +110,9 @@ struct Server::Parts {
         memory(options.max_memory, std::min(options.max_memory, options.max_job_memory)),
         intake(options.max_memory, options.max_message_bytes),
         pool(options.pool, &memory),
-        metrics([this] { return Readings(); }) {
+        metrics([this] { return Readings(); }),
+        monitor(metrics, log),
+        backend{pool, memory, monitor, options.max_time} {
     if (options.store.location.empty()) return;
     jobs::Pool::Options checking = options.pool;
     checking.workers = (checking.workers + 3) / 4;
@@ -118,6 +121,8 @@ struct Server::Parts {
     durable::JobStore::Options keeping = options.store;
     keeping.dispatch.most_time = options.max_time;
     job_store = std::make_unique<durable::JobStore>(keeping, pool, memory, metrics, log);
+    backend.job_store = job_store.get();
+    backend.checkers = checkers.get();
   }
 
   ~Parts() { metrics.StopListening(); }
@@ -157,6 +162,8 @@ struct Server::Parts {
   Intake intake;
   jobs::Pool pool;
   telemetry::Metrics metrics;
+  service::TelemetryMonitor monitor;
+  service::Backend backend;
   std::unique_ptr<jobs::Pool> checkers;
   std::unique_ptr<durable::JobStore> job_store;
   std::unique_ptr<Access> access;
@@ -192,9 +199,7 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Start(const Options& options,
                          builder));
     RETURN_IF_ERROR(Build(parts->health, builder));
   }
-  parts->service =
-      NewService({parts->pool, parts->checkers.get(), parts->memory, parts->job_store.get(),
-                  *parts->access, parts->intake, parts->metrics, log, options.max_time});
+  parts->service = NewService({parts->backend, *parts->access, parts->intake});
   grpc::ServerBuilder builder;
   ConfigureListener(builder);
   ConfigureTransport(builder);

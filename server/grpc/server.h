@@ -6,8 +6,8 @@
 #include "absl/status/statusor.h"
 #include "server/durable/job_store.h"
 #include "server/grpc/access.h"
-#include "server/grpc/resources.h"
 #include "server/jobs/pool.h"
+#include "server/service/resources.h"
 #include "server/telemetry/log.h"
 
 namespace grpc {
@@ -26,7 +26,7 @@ class Server {
     jobs::Pool::Options pool;
     durable::JobStore::Options store;  // With no location, there are no jobs or stored models.
     Access::Options access;
-    size_t max_memory = AvailableResources().memory / 10 * 7;
+    size_t max_memory = service::AvailableResources().UsualMaxMemory();
     size_t max_job_memory = max_memory;
     size_t max_message_bytes = size_t{257} << 20;  // A problem of 256 MiB, and its envelope.
     Seconds max_time{kInfinity};

@@ -1,56 +1,39 @@
 #include "server/grpc/service.h"
 
-#include <array>
+#include <deque>
+#include <string>
 
 #include "grpcpp/impl/codegen/server_callback_handlers.h"
-#include "server/grpc/handlers.h"
 
 namespace harmonium::rpc {
 namespace {
 
-struct Route {
-  const char* path;
-  Reactor* (*start)(const Backend&, ServerContext&);
-};
-
-constexpr auto kRoutes = std::to_array<Route>({
-    {"/harmonium.v1.SolverService/Solve", Solve},
-    {"/harmonium.v1.SolverService/Complete", Complete},
-    {"/harmonium.v1.SolverService/CreateJob", CreateJob},
-    {"/harmonium.v1.SolverService/GetJob", GetJob},
-    {"/harmonium.v1.SolverService/WatchJob", WatchJob},
-    {"/harmonium.v1.SolverService/CancelJob", CancelJob},
-    {"/harmonium.v1.SolverService/ListJobs", ListJobs},
-    {"/harmonium.v1.SolverService/DeleteJob", DeleteJob},
-    {"/harmonium.v1.SolverService/CreateModel", CreateModel},
-    {"/harmonium.v1.SolverService/GetModel", GetModel},
-    {"/harmonium.v1.SolverService/ListModels", ListModels},
-    {"/harmonium.v1.SolverService/DeleteModel", DeleteModel},
-});
-
 // Registers its methods as generated code does, but each as a stream of bytes in both directions.
 class Service final : public grpc::Service {
  public:
-  explicit Service(const Backend& backend) : backend_(backend) {
+  explicit Service(const Gate& gate) : gate_(gate) {
     namespace internal = grpc::internal;
     using Handler = internal::CallbackBidiHandler<grpc::ByteBuffer, grpc::ByteBuffer>;
-    for (int index = 0; const Route& route : kRoutes) {
-      AddMethod(
-          new internal::RpcServiceMethod(route.path, internal::RpcMethod::BIDI_STREAMING, nullptr));
-      MarkMethodRawCallback(index++, new Handler([this, route](ServerContext* context) {
-                              return route.start(backend_, *context);
+    for (int index = 0; const service::Method& method : service::kMethods) {
+      const std::string& path =
+          paths_.emplace_back("/harmonium.v1.SolverService/" + std::string(method.name));
+      AddMethod(new internal::RpcServiceMethod(path.c_str(), internal::RpcMethod::BIDI_STREAMING,
+                                               nullptr));
+      MarkMethodRawCallback(index++, new Handler([this, &method](ServerContext* context) {
+                              return Exchange::Start(gate_, method, *context);
                             }));
     }
   }
 
  private:
-  const Backend backend_;
+  const Gate gate_;
+  std::deque<std::string> paths_;  // gRPC keeps only pointers to them.
 };
 
 }  // namespace
 
-std::unique_ptr<grpc::Service> NewService(const Backend& backend) {
-  return std::make_unique<Service>(backend);
+std::unique_ptr<grpc::Service> NewService(const Gate& gate) {
+  return std::make_unique<Service>(gate);
 }
 
 }  // namespace harmonium::rpc

@@ -2,12 +2,12 @@
 
 namespace harmonium::rpc {
 
-bool StreamWriter::ready() const {
+bool StreamWriter::CanWrite() const {
   const std::lock_guard lock(mutex_);
   return !writing_ && !broken_ && !ending_;
 }
 
-void StreamWriter::Send(grpc::ByteBuffer update) {
+void StreamWriter::Write(grpc::ByteBuffer update) {
   update_.Swap(&update);
   {
     const std::lock_guard lock(mutex_);
@@ -16,12 +16,10 @@ void StreamWriter::Send(grpc::ByteBuffer update) {
   StartWrite(&update_);
 }
 
-void StreamWriter::Close(std::vector<grpc::ByteBuffer> last_messages) {
+void StreamWriter::WriteLast(std::vector<grpc::ByteBuffer> last_messages) {
   last_ = std::move(last_messages);
   EndWhenIdle(grpc::Status::OK);
 }
-
-void StreamWriter::Fail(const grpc::Status& status) { EndWhenIdle(status); }
 
 void StreamWriter::EndWhenIdle(const grpc::Status& status) {
   {

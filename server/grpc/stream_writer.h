@@ -15,17 +15,16 @@ using Reactor = grpc::ServerBidiReactor<grpc::ByteBuffer, grpc::ByteBuffer>;
 // in flight, and the last messages.
 class StreamWriter : public Reactor {
  public:
-  // Whether the reader has taken the last update. One thread at a time may ask, and then Send.
-  bool ready() const;
-  void Send(grpc::ByteBuffer update);
+  // Whether the reader has taken the last update. One thread at a time may ask, and then Write.
+  bool CanWrite() const;
+  void Write(grpc::ByteBuffer update);
 
   // End the stream after any update in flight. Call exactly one of these, once.
-  void Close(std::vector<grpc::ByteBuffer> last_messages);
-  void Fail(const grpc::Status& status);
+  void WriteLast(std::vector<grpc::ByteBuffer> last_messages);
+  void EndWhenIdle(const grpc::Status& status);
 
  private:
   void OnWriteDone(bool ok) override;
-  void EndWhenIdle(const grpc::Status& status);
   void End(const grpc::Status& status);
 
   grpc::ByteBuffer update_;

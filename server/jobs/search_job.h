@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "server/jobs/job.h"
+#include "server/jobs/loaded_problem.h"
 
 namespace harmonium::jobs {
 
@@ -14,11 +15,7 @@ class SearchJob final : public Job {
   // Where the problem comes from, and where its news goes. Calls never overlap.
   class Handler {
    public:
-    struct Loaded {
-      std::shared_ptr<const Model> model;
-      Values warm_start;
-      double answer_bytes = 0;  // The memory for all the solutions that were asked for.
-    };
+    using Loaded = LoadedProblem;
 
     virtual ~Handler() = default;
 

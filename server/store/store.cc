@@ -30,8 +30,8 @@ absl::Status ForCallers(const absl::Status& status, bool connected) {
 
 }  // namespace
 
-Store::Store(std::string location)
-    : location_(std::move(location)), wake_(eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)) {}
+Store::Store(std::string location, Opener open)
+    : location_(std::move(location)), open_(open), wake_(eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)) {}
 
 Store::~Store() {
   Stop();
@@ -40,7 +40,7 @@ Store::~Store() {
 
 absl::Status Store::Connect() {
   database_ = nullptr;
-  ASSIGN_OR_RETURN(std::unique_ptr<Database> database, Database::Open(location_));
+  ASSIGN_OR_RETURN(std::unique_ptr<Database> database, open_(location_));
   RETURN_IF_ERROR(Migrate(*database));
   if (database->Settle()) {
     database->Begin();

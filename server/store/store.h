@@ -28,7 +28,9 @@ class Store {
     std::function<void(const absl::Status&)> on_health;  // When it changes.
   };
 
-  explicit Store(std::string location);
+  // The opener is an argument, so that a program which makes no store links no database's library.
+  using Opener = absl::StatusOr<std::unique_ptr<Database>> (*)(const std::string& location);
+  explicit Store(std::string location, Opener open = Database::Open);
   ~Store();
 
   // Connects and migrates. After a failure it keeps trying once started.
@@ -73,6 +75,7 @@ class Store {
   void Note(const absl::Status& status);
 
   const std::string location_;
+  const Opener open_;
   const int wake_;
   Events events_;
   std::unique_ptr<Database> database_;

@@ -5,9 +5,9 @@
 #include <string>
 
 #include "core/anneal/driver.h"
-#include "server/convert/batch.h"
-#include "server/convert/problem.h"
+#include "server/convert/load.h"
 #include "server/convert/result.h"
+#include "server/service/batch.h"
 
 namespace harmonium {
 namespace {
@@ -35,16 +35,19 @@ void Solve(const v1::SolveRequest& request) {
   options->run.seed = 0;
   options->run.threads = std::min(options->run.threads, 2U);
   options->run.limits = {.work = kSlices};
-  options->run.warm_start = convert::ToWarmStart(request.warm_start()).value_or(Values());
+  options->run.warm_start =
+      convert::ToWarmStart(request.warm_start(), request.warm_start_file(), **model, checkpoint)
+          .value_or(Values());
   const auto driver = Driver::Create(*model, options->run, {});
   if (!driver.ok()) return;
   while ((*driver)->Advance() != Driver::Step::kStopped) {
   }
   const Outcome outcome = (*driver)->Finish();
-  convert::Pack(outcome, convert::Summary(outcome), [](double) { return true; });
+  convert::Pack(outcome, convert::Summary(outcome, /*with_coordinates=*/true),
+                [](double) { return true; });
 }
 
-Task<> LearnAndAnswer(convert::Batch& batch, Context& context) {
+Task<> LearnAndAnswer(service::Batch& batch, Context& context) {
   const absl::Status learned = co_await batch.Learn(context);
   if (learned.ok()) (co_await batch.Answer(context)).IgnoreError();
 }
@@ -53,7 +56,7 @@ void Complete(const v1::CompleteRequest& request) {
   int polls = 0;
   Checkpoint checkpoint = Bounded(polls);
   const auto options = convert::ToOptions(request.options());
-  convert::Batch batch;
+  service::Batch batch;
   if (!options.ok() ||
       !batch.Load(std::make_unique<v1::CompleteRequest>(request), *options, nullptr, checkpoint)
            .ok())

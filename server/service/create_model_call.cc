@@ -7,16 +7,20 @@
 #include "server/convert/kept_model.h"
 #include "server/convert/options.h"
 #include "server/durable/records.h"
-#include "server/grpc/call.h"
-#include "server/grpc/handlers.h"
 #include "server/jobs/task_job.h"
+#include "server/service/methods.h"
+#include "server/service/pool_call.h"
 
-namespace harmonium::rpc {
+namespace harmonium::service {
 namespace {
 
-class CreateModelCall final : public Call, public jobs::TaskJob::Handler {
+// Of a time limit. The rest covers a slower pace than was forecast, and the summary.
+constexpr double kLearningShare = 0.8;
+constexpr Seconds kUpdateInterval{0.1};
+
+class CreateModelCall final : public PoolCall, public jobs::TaskJob::Handler {
  public:
-  using Call::Call;
+  using PoolCall::PoolCall;
 
  private:
   using Record = absl::StatusOr<store::ModelRecord>;
@@ -40,7 +44,7 @@ class CreateModelCall final : public Call, public jobs::TaskJob::Handler {
   }
 
   absl::Status Load(Checkpoint& checkpoint) override {
-    RETURN_IF_ERROR(Parse(request(), parsed_, checkpoint));
+    RETURN_IF_ERROR(ParseRequest(parsed_, checkpoint));
     request().Clear();
     ASSIGN_OR_RETURN(
         unlearned_, Prefixed("model.", convert::UnlearnedModel::Read(parsed_.model(), checkpoint)));
@@ -51,24 +55,24 @@ class CreateModelCall final : public Call, public jobs::TaskJob::Handler {
 
   Task<> Run(Context& context) override {
     context_ = &context;
-    budget_ = unlearned_.LearningBudget(0.8 * context.horizon());
+    budget_ = unlearned_.LearningBudget(kLearningShare * context.horizon());
     model_ = co_await unlearned_.Finish(budget_, options_.seed, context.pace);
   }
 
   void AfterSlice() override {
     const Seconds elapsed = context_->elapsed();
-    if (elapsed < next_update_ || !ready()) return;
-    next_update_ = elapsed + Seconds(0.1);
+    if (elapsed < next_update_ || !transport().ready()) return;
+    next_update_ = elapsed + kUpdateInterval;
     v1::CreateModelResponse response;
     response.mutable_learning()->set_elapsed_seconds(elapsed.count());
     response.mutable_learning()->set_share_done(
         std::min(1.0, context_->pace.spent() / std::max(1.0, budget_)));
-    Send(Serialize(response));
+    transport().Send(Serialize(response));
   }
 
   void OnEnd(const absl::StatusOr<StopReason>& why, Seconds queue_time,
              jobs::Grant& grant) override {
-    backend().metrics.CountQueueWait(queue_time.count());
+    backend().monitor.OnWaited(queue_time);
     if (!why.ok() || *why != StopReason::kFinished) {
       Refuse(Interrupted(why));
       return;
@@ -92,7 +96,7 @@ class CreateModelCall final : public Call, public jobs::TaskJob::Handler {
           cache.Add({owner(), record->name}, record->number, model_, epoch);
           v1::CreateModelResponse response;
           *response.mutable_model() = durable::ToProto(*record);
-          Close({Serialize(response)});
+          transport().Close({Serialize(response)});
         });
   }
 
@@ -110,8 +114,8 @@ class CreateModelCall final : public Call, public jobs::TaskJob::Handler {
 
 }  // namespace
 
-Reactor* CreateModel(const Backend& backend, ServerContext& context) {
-  return Exchange::Start<CreateModelCall>(backend, context);
+std::shared_ptr<Call> CreateModel(Call::Opening opening) {
+  return std::make_shared<CreateModelCall>(std::move(opening));
 }
 
-}  // namespace harmonium::rpc
+}  // namespace harmonium::service

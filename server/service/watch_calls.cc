@@ -3,26 +3,23 @@
 #include <string>
 
 #include "server/durable/records.h"
-#include "server/grpc/handlers.h"
+#include "server/service/methods.h"
 
-namespace harmonium::rpc {
+namespace harmonium::service {
 namespace {
 
-class WatchCall final : public Exchange, public durable::Watcher {
+class WatchCall final : public Call, public durable::Watcher {
  public:
-  using Exchange::Exchange;
+  using Call::Call;
 
  private:
   absl::Status Begin() override {
-    RETURN_IF_ERROR(NeedStore());
     v1::WatchJobRequest parsed;
-    RETURN_IF_ERROR(ParseSmall(parsed));
+    RETURN_IF_ERROR(ParseStoreRequest(parsed));
     id_ = parsed.id();
     seen = parsed.after_sequence();
     charged_to = caller();
-    // Tells the client that it is attached, even while the job is queued and has no news.
-    context().AddInitialMetadata("harmonium-watching", "1");
-    StartSendInitialMetadata();
+    transport().SendAttached();
     backend().job_store->Watch(owner(), id_, Shared(this));
     return absl::OkStatus();
   }
@@ -30,27 +27,26 @@ class WatchCall final : public Exchange, public durable::Watcher {
   void Abandon() override { backend().job_store->Unwatch(id_, Shared(this)); }
 
   bool OnUpdate(const durable::Message& update) override {
-    if (!ready()) return false;
-    Send(Share(update, v1::WatchJobResponse::kProgressFieldNumber));
+    if (!transport().ready()) return false;
+    transport().Send({update, v1::WatchJobResponse::kProgressFieldNumber});
     return true;
   }
 
   void OnLast(const absl::StatusOr<durable::Message>& job) override {
-    job.ok() ? Reply(*job, v1::WatchJobResponse::kJobFieldNumber) : Fail(ToGrpc(job.status()));
+    job.ok() ? Reply(*job, v1::WatchJobResponse::kJobFieldNumber) : Fail(job.status());
   }
 
   std::string id_;
 };
 
 // Answers once the job has stopped, or has had long enough to.
-class CancelCall final : public Exchange, public durable::Watcher {
+class CancelCall final : public Call, public durable::Watcher {
  public:
-  using Exchange::Exchange;
+  using Call::Call;
 
  private:
   absl::Status Begin() override {
-    RETURN_IF_ERROR(NeedStore());
-    RETURN_IF_ERROR(ParseSmall(parsed_));
+    RETURN_IF_ERROR(ParseStoreRequest(parsed_));
     charged_to = caller();
     backend().job_store->Run<store::JobRecord>(
         [this](store::Database& database) {
@@ -68,7 +64,7 @@ class CancelCall final : public Exchange, public durable::Watcher {
   bool OnUpdate(const durable::Message& /*update*/) override { return true; }
 
   void OnLast(const absl::StatusOr<durable::Message>& job) override {
-    job.ok() ? Reply(*job) : Fail(ToGrpc(job.status()));
+    job.ok() ? Reply(*job) : Fail(job.status());
   }
 
   v1::CancelJobRequest parsed_;
@@ -76,12 +72,12 @@ class CancelCall final : public Exchange, public durable::Watcher {
 
 }  // namespace
 
-Reactor* WatchJob(const Backend& backend, ServerContext& context) {
-  return Exchange::Start<WatchCall>(backend, context);
+std::shared_ptr<Call> WatchJob(Call::Opening opening) {
+  return std::make_shared<WatchCall>(std::move(opening));
 }
 
-Reactor* CancelJob(const Backend& backend, ServerContext& context) {
-  return Exchange::Start<CancelCall>(backend, context);
+std::shared_ptr<Call> CancelJob(Call::Opening opening) {
+  return std::make_shared<CancelCall>(std::move(opening));
 }
 
-}  // namespace harmonium::rpc
+}  // namespace harmonium::service

@@ -4,9 +4,12 @@
 #include <cstdint>
 #include <filesystem>
 
-namespace harmonium::rpc {
+namespace harmonium::service {
 
 struct Resources {
+  // The estimates leave out the libraries, the connections and what the allocator keeps.
+  size_t UsualMaxMemory() const { return memory / 10 * 7; }
+
   uint32_t cores;
   size_t memory;
 };
@@ -15,4 +18,4 @@ struct Resources {
 // proc and sys are.
 Resources AvailableResources(const std::filesystem::path& root = "/");
 
-}  // namespace harmonium::rpc
+}  // namespace harmonium::service

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -7,17 +8,19 @@
 #include "core/base/context.h"
 #include "core/formats/completion/evidence.h"
 #include "core/formats/completion/questions.h"
+#include "core/tables/number_style.h"
 #include "harmonium/v1/service.pb.h"
 #include "server/convert/completion_model.h"
 #include "server/convert/options.h"
 
-namespace harmonium::convert {
+namespace harmonium::service {
 
 // Turns a CompleteRequest into its response, a row at a time.
 class Batch {
  public:
   // `stored` is the named model, or null.
-  absl::Status Load(std::unique_ptr<v1::CompleteRequest> request, const CompleteOptions& options,
+  absl::Status Load(std::unique_ptr<v1::CompleteRequest> request,
+                    const convert::CompleteOptions& options,
                     std::shared_ptr<const completion::CompletionModel> stored,
                     Checkpoint& checkpoint);
 
@@ -36,15 +39,18 @@ class Batch {
   absl::Status ReadRecords(Checkpoint& checkpoint);
   void Write(const formats::Question& question, const completion::Answer& answer,
              const formats::Questions& questions);
+  const tables::NumberStyle& StyleOf(uint32_t feature, const std::string& column_name);
   void Append();
 
   std::unique_ptr<v1::CompleteRequest> request_;
-  CompleteOptions options_;
-  UnlearnedModel unlearned_;
+  convert::CompleteOptions options_;
+  convert::UnlearnedModel unlearned_;
   std::shared_ptr<const completion::CompletionModel> completion_model_;
   formats::Evidence evidence_;
   tables::Records records_;
   std::optional<formats::Questions> questions_;
+  std::map<uint32_t, tables::NumberStyle> styles_;  // Of the numeric features answered so far.
+  bool decimal_comma_ = false;
   v1::CompleteResponse rest_;
   v1::CompleteResponse row_;  // Messages that are written one after another read as their merger.
   std::string bytes_;
@@ -53,4 +59,4 @@ class Batch {
   size_t sampled_rows_ = 0;
 };
 
-}  // namespace harmonium::convert
+}  // namespace harmonium::service

@@ -4,9 +4,9 @@
 #include <utility>
 
 #include "server/durable/records.h"
-#include "server/grpc/handlers.h"
+#include "server/service/methods.h"
 
-namespace harmonium::rpc {
+namespace harmonium::service {
 namespace {
 
 using store::Database;
@@ -17,19 +17,18 @@ jobs::SharedParcel Packed(const google::protobuf::Message& message) {
 }
 
 template <typename Request>
-class StoreCall final : public Exchange {
+class StoreCall final : public Call {
  public:
-  using Exchange::Exchange;
+  using Call::Call;
 
  private:
   absl::Status Begin() override {
-    RETURN_IF_ERROR(NeedStore());
-    RETURN_IF_ERROR(ParseSmall(parsed_));
+    RETURN_IF_ERROR(ParseStoreRequest(parsed_));
     backend().job_store->template Run<jobs::SharedParcel>(
         [this](Database& database) { return Serve(database, parsed_); },
         [self = Shared(this)](const Answer& answer) {
           self->Afterwards(self->parsed_);
-          answer.ok() ? self->Reply(*answer) : self->Fail(ToGrpc(answer.status()));
+          answer.ok() ? self->Reply(*answer) : self->Fail(answer.status());
         });
     return absl::OkStatus();
   }
@@ -99,28 +98,28 @@ class StoreCall final : public Exchange {
 
 }  // namespace
 
-Reactor* GetJob(const Backend& backend, ServerContext& context) {
-  return Exchange::Start<StoreCall<v1::GetJobRequest>>(backend, context);
+std::shared_ptr<Call> GetJob(Call::Opening opening) {
+  return std::make_shared<StoreCall<v1::GetJobRequest>>(std::move(opening));
 }
 
-Reactor* ListJobs(const Backend& backend, ServerContext& context) {
-  return Exchange::Start<StoreCall<v1::ListJobsRequest>>(backend, context);
+std::shared_ptr<Call> ListJobs(Call::Opening opening) {
+  return std::make_shared<StoreCall<v1::ListJobsRequest>>(std::move(opening));
 }
 
-Reactor* DeleteJob(const Backend& backend, ServerContext& context) {
-  return Exchange::Start<StoreCall<v1::DeleteJobRequest>>(backend, context);
+std::shared_ptr<Call> DeleteJob(Call::Opening opening) {
+  return std::make_shared<StoreCall<v1::DeleteJobRequest>>(std::move(opening));
 }
 
-Reactor* GetModel(const Backend& backend, ServerContext& context) {
-  return Exchange::Start<StoreCall<v1::GetModelRequest>>(backend, context);
+std::shared_ptr<Call> GetModel(Call::Opening opening) {
+  return std::make_shared<StoreCall<v1::GetModelRequest>>(std::move(opening));
 }
 
-Reactor* ListModels(const Backend& backend, ServerContext& context) {
-  return Exchange::Start<StoreCall<v1::ListModelsRequest>>(backend, context);
+std::shared_ptr<Call> ListModels(Call::Opening opening) {
+  return std::make_shared<StoreCall<v1::ListModelsRequest>>(std::move(opening));
 }
 
-Reactor* DeleteModel(const Backend& backend, ServerContext& context) {
-  return Exchange::Start<StoreCall<v1::DeleteModelRequest>>(backend, context);
+std::shared_ptr<Call> DeleteModel(Call::Opening opening) {
+  return std::make_shared<StoreCall<v1::DeleteModelRequest>>(std::move(opening));
 }
 
-}  // namespace harmonium::rpc
+}  // namespace harmonium::service

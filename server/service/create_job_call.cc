@@ -2,21 +2,30 @@
 #include <utility>
 
 #include "harmonium/v1/service.pb.h"
+#include "server/convert/load.h"
 #include "server/convert/options.h"
-#include "server/convert/problem.h"
-#include "server/convert/result.h"
 #include "server/durable/records.h"
-#include "server/grpc/call.h"
-#include "server/grpc/handlers.h"
 #include "server/jobs/task_job.h"
+#include "server/service/methods.h"
+#include "server/service/pool_call.h"
 
-namespace harmonium::rpc {
+namespace harmonium::service {
 namespace {
 
+std::string Flatten(Request& request) {
+  std::string bytes;
+  bytes.reserve(request.size());
+  const std::unique_ptr<convert::ByteStream> stream = request.Open();
+  const void* piece = nullptr;
+  for (int size = 0; stream->Next(&piece, &size);)
+    bytes.append(static_cast<const char*>(piece), size);
+  return bytes;
+}
+
 // Loads the problem just as a worker will, and then stores the request as it came.
-class CreateJobCall final : public Call, public jobs::TaskJob::Handler {
+class CreateJobCall final : public PoolCall, public jobs::TaskJob::Handler {
  public:
-  using Call::Call;
+  using PoolCall::PoolCall;
 
  private:
   absl::Status Begin() override {
@@ -35,16 +44,15 @@ class CreateJobCall final : public Call, public jobs::TaskJob::Handler {
 
   absl::Status Load(Checkpoint& checkpoint) override {
     v1::CreateJobRequest parsed;
-    RETURN_IF_ERROR(Parse(request(), parsed, checkpoint));
+    RETURN_IF_ERROR(ParseRequest(parsed, checkpoint));
     ASSIGN_OR_RETURN(job_, durable::ToNewJob(parsed));
     job_.seed = options_.seed;
     checkpoint.spare_work = 0;
-    ASSIGN_OR_RETURN(auto model, convert::ToModel(parsed.problem(), checkpoint));
-    ASSIGN_OR_RETURN(options_.warm_start, convert::ToWarmStart(parsed.warm_start()));
-    RETURN_IF_ERROR(Driver::Create(model, options_, {}).status());
-    ASSIGN_OR_RETURN(const double answer,
-                     convert::AnswerMemory(*model, options_, durable::kStoredCopies));
-    return backend().memory.CheckOneJob(checkpoint.needs().model + answer);
+    ASSIGN_OR_RETURN(jobs::LoadedProblem loaded,
+                     convert::Load(parsed, options_, durable::kStoredCopies, checkpoint));
+    options_.warm_start = std::move(loaded.warm_start);
+    RETURN_IF_ERROR(Driver::Create(loaded.model, options_, {}).status());
+    return backend().memory.CheckOneJob(checkpoint.needs().model + loaded.answer_bytes);
   }
 
   void OnEnd(const absl::StatusOr<StopReason>& why, Seconds /*queue_time*/,
@@ -76,8 +84,8 @@ class CreateJobCall final : public Call, public jobs::TaskJob::Handler {
 
 }  // namespace
 
-Reactor* CreateJob(const Backend& backend, ServerContext& context) {
-  return Exchange::Start<CreateJobCall>(backend, context);
+std::shared_ptr<Call> CreateJob(Call::Opening opening) {
+  return std::make_shared<CreateJobCall>(std::move(opening));
 }
 
-}  // namespace harmonium::rpc
+}  // namespace harmonium::service

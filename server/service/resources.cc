@@ -1,4 +1,4 @@
-#include "server/grpc/resources.h"
+#include "server/service/resources.h"
 
 #include <sched.h>
 #include <unistd.h>
@@ -8,7 +8,7 @@
 #include <fstream>
 #include <string>
 
-namespace harmonium::rpc {
+namespace harmonium::service {
 namespace {
 
 // A file that is missing, or that says "max" or −1, sets no limit.
@@ -46,4 +46,4 @@ Resources AvailableResources(const std::filesystem::path& root) {
   return resources;
 }
 
-}  // namespace harmonium::rpc
+}  // namespace harmonium::service

@@ -4,19 +4,23 @@
 #include <utility>
 
 #include "harmonium/v1/service.pb.h"
+#include "server/convert/details.h"
+#include "server/convert/load.h"
 #include "server/convert/options.h"
-#include "server/convert/problem.h"
 #include "server/convert/result.h"
-#include "server/grpc/call.h"
-#include "server/grpc/handlers.h"
 #include "server/jobs/search_job.h"
+#include "server/service/methods.h"
+#include "server/service/pool_call.h"
 
-namespace harmonium::rpc {
+namespace harmonium::service {
 namespace {
 
-class SolveCall final : public Call, public jobs::SearchJob::Handler {
+// Between two solutions in the progress, the search works this many times as long as one takes.
+constexpr double kWorkPerSolutionSent = 20;
+
+class SolveCall final : public PoolCall, public jobs::SearchJob::Handler {
  public:
-  using Call::Call;
+  using PoolCall::PoolCall;
 
  private:
   absl::Status Begin() override {
@@ -28,14 +32,9 @@ class SolveCall final : public Call, public jobs::SearchJob::Handler {
 
   absl::StatusOr<Loaded> Load(Checkpoint& checkpoint) override {
     v1::SolveRequest parsed;
-    RETURN_IF_ERROR(Parse(request(), parsed, checkpoint));
+    RETURN_IF_ERROR(ParseRequest(parsed, checkpoint));
     request().Clear();
-    Loaded loaded;
-    ASSIGN_OR_RETURN(loaded.model, convert::ToModel(parsed.problem(), checkpoint));
-    ASSIGN_OR_RETURN(loaded.warm_start, convert::ToWarmStart(parsed.warm_start()));
-    ASSIGN_OR_RETURN(loaded.answer_bytes,
-                     convert::AnswerMemory(*loaded.model, options_.run, /*copies=*/1));
-    return loaded;
+    return convert::Load(parsed, options_.run, /*copies=*/1, checkpoint);
   }
 
   v1::SolveResponse Update(const Model& model, const Progress& progress) const {
@@ -48,11 +47,11 @@ class SolveCall final : public Call, public jobs::SearchJob::Handler {
 
   // Even a slow reader gets the last update, so that its curve ends at the result.
   void Answer(const Outcome& outcome, Seconds queue_time, jobs::Grant& grant) {
-    std::vector<grpc::ByteBuffer> messages;
+    std::vector<Message> messages;
     ++sequence_;
     if (outcome.last.best != nullptr)
       messages.push_back(Serialize(Update(*outcome.model, outcome.last)));
-    v1::Result summary = convert::Summary(outcome);
+    v1::Result summary = convert::Summary(outcome, options_.with_coordinates);
     summary.set_seed(options_.run.seed);
     summary.set_queue_seconds(queue_time.count());
     const auto room = [&, made = grant.bytes()](double more) {
@@ -64,37 +63,30 @@ class SolveCall final : public Call, public jobs::SearchJob::Handler {
 
   void OnProgress(const Model& model, const Progress& progress) override {
     ++sequence_;
-    if (!ready()) return;
+    if (!transport().ready()) return;
     v1::SolveResponse response = Update(model, progress);
-    // Sending solutions may take only a small share of the worker's time.
     if (options_.progress_solutions && !solution_cost_)
       solution_cost_ = Delivery(model).packing + Seconds(1e-9 * model.evaluation_cost());
     if (solution_cost_ && progress.best != sent_solution_ &&
-        progress.elapsed >= sent_at_ + 20 * *solution_cost_) {
+        progress.elapsed >= sent_at_ + kWorkPerSolutionSent * *solution_cost_) {
       *response.mutable_progress()->mutable_solution() = convert::ToProto(model, *progress.best);
+      if (sent_solution_ == nullptr)
+        *response.mutable_progress()->mutable_about() =
+            convert::About(model, options_.with_coordinates);
       sent_solution_ = progress.best;
       sent_at_ = progress.elapsed;
     }
-    Send(Serialize(response));
+    transport().Send(Serialize(response));
   }
 
   void OnEnd(const absl::StatusOr<Outcome>& outcome, Seconds queue_time,
              jobs::Grant& grant) override {
-    backend().metrics.CountQueueWait(queue_time.count());
+    backend().monitor.OnWaited(queue_time);
     if (!outcome.ok()) {
       Refuse(outcome.status());
       return;
     }
-    const std::string family(outcome->model != nullptr ? outcome->model->family() : "unknown");
-    const std::string reason = convert::Label(outcome->stop_reason);
-    backend().metrics.CountJob(family, reason);
-    backend().log.Info("solved", {{"caller", caller()},
-                                  {"family", family},
-                                  {"stop_reason", reason},
-                                  {"seed", absl::StrCat(options_.run.seed)},
-                                  {"queue_seconds", queue_time.count()},
-                                  {"solve_seconds", outcome->solve_time.count()},
-                                  {"work", outcome->work}});
+    backend().monitor.OnSolved(caller(), *outcome, options_.run.seed, queue_time);
     if (outcome->stop_reason == StopReason::kCancelled) {
       Refuse(absl::CancelledError());
     } else {
@@ -111,8 +103,8 @@ class SolveCall final : public Call, public jobs::SearchJob::Handler {
 
 }  // namespace
 
-Reactor* Solve(const Backend& backend, ServerContext& context) {
-  return Exchange::Start<SolveCall>(backend, context);
+std::shared_ptr<Call> Solve(Call::Opening opening) {
+  return std::make_shared<SolveCall>(std::move(opening));
 }
 
-}  // namespace harmonium::rpc
+}  // namespace harmonium::service

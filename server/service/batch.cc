@@ -1,4 +1,4 @@
-#include "server/convert/batch.h"
+#include "server/service/batch.h"
 
 #include <algorithm>
 #include <utility>
@@ -7,14 +7,25 @@
 #include "core/completion/learned/model.h"
 #include "server/convert/files.h"
 #include "server/convert/result.h"
+#include "server/service/files/file_names.h"
 
-namespace harmonium::convert {
+namespace harmonium::service {
 namespace {
 
 constexpr const char* kAnswers = "holding the answers";
 constexpr double kCopies = 2;  // While their string grows.
 constexpr size_t kMostRows = 10'000'000;
-constexpr Ticks kWorkWithoutLimit = 9e9;
+constexpr Ticks kWorkWithoutLimit = 9e9;  // So that a call with no limit ends within 10 s.
+
+// Learning leaves the rows this much, and takes this share of the rest.
+constexpr Ticks kLeastTicksPerRow = 5e4;
+constexpr Ticks kTicksPerColumn = 2000;
+constexpr double kLearningShare = 0.7;
+
+// Most rows need less than an equal share of the time, so one may take several. It must still leave
+// each later row enough for a rough answer.
+constexpr double kMostShares = 2;
+constexpr Ticks kTicksKeptPerRow = 1e4;
 
 const char* PathOfRows(const v1::CompleteRequest& request) {
   return request.has_file() ? "file: " : request.has_rows() ? "rows: " : "given: ";
@@ -46,7 +57,7 @@ void Describe(const completion::Feature& feature, int32_t value, double number,
 }  // namespace
 
 absl::Status Batch::Load(std::unique_ptr<v1::CompleteRequest> request,
-                         const CompleteOptions& options,
+                         const convert::CompleteOptions& options,
                          std::shared_ptr<const completion::CompletionModel> stored,
                          Checkpoint& checkpoint) {
   request_ = std::move(request);
@@ -55,6 +66,7 @@ absl::Status Batch::Load(std::unique_ptr<v1::CompleteRequest> request,
       1) {
     return Invalid("rows: give only one of rows, file and given");
   }
+  if (request_->has_file()) request_->mutable_file()->set_format(QueryFormat(*request_));
   // The rows come first, so that a mistake in them doesn't wait for the learning.
   RETURN_IF_ERROR(Prefixed(PathOfRows(*request_), ReadRecords(checkpoint)));
   if (records_.rows > kMostRows)
@@ -62,11 +74,11 @@ absl::Status Batch::Load(std::unique_ptr<v1::CompleteRequest> request,
   RETURN_IF_ERROR(checkpoint.Reserve(100.0 * records_.rows));
   records_.markers.assign(request_->missing_markers().begin(), request_->missing_markers().end());
   if (stored != nullptr) {
-    unlearned_ = UnlearnedModel(std::move(stored));
+    unlearned_ = convert::UnlearnedModel(std::move(stored));
     return absl::OkStatus();
   }
-  ASSIGN_OR_RETURN(unlearned_,
-                   Prefixed("model.", UnlearnedModel::Read(request_->model(), checkpoint)));
+  ASSIGN_OR_RETURN(
+      unlearned_, Prefixed("model.", convert::UnlearnedModel::Read(request_->model(), checkpoint)));
   request_->clear_model();
   for (const std::string& note : checkpoint.notes()) rest_.add_notes(note);
   return absl::OkStatus();
@@ -74,27 +86,29 @@ absl::Status Batch::Load(std::unique_ptr<v1::CompleteRequest> request,
 
 absl::Status Batch::ReadRecords(Checkpoint& checkpoint) {
   const v1::ModelFile& file = request_->file();
+  const std::string& format = file.format();
   if (request_->has_rows()) {
-    ASSIGN_OR_RETURN(records_, ToRecords(request_->rows()));
+    ASSIGN_OR_RETURN(records_, convert::ToRecords(request_->rows()));
   } else if (!request_->has_file()) {
-    records_ = ToRecords(request_->given());
-  } else if (file.format() == "csv") {
-    ASSIGN_OR_RETURN(records_, tables::Records::FromCsv(ContentOf(file), checkpoint));
-  } else if (file.format() == "evid") {
-    ASSIGN_OR_RETURN(evidence_, formats::Evidence::Read(ContentOf(file), checkpoint));
+    records_ = convert::ToRecords(request_->given());
+  } else if (format == "csv") {
+    ASSIGN_OR_RETURN(records_, tables::Records::FromCsv(convert::ContentOf(file), checkpoint));
+  } else if (format == "evid") {
+    ASSIGN_OR_RETURN(evidence_, formats::Evidence::Read(convert::ContentOf(file), checkpoint));
     records_.rows = evidence_.set_count();  // Its cells wait for the features.
   } else {
-    return Invalid("format ", Quoted(file.format()), " is unknown; the formats are csv, evid");
+    return Invalid("format ", Quoted(format), " is unknown; the formats are csv, evid");
   }
   return absl::OkStatus();
 }
 
 Task<absl::Status> Batch::Learn(Context& context) {
   const bool learns = unlearned_.needs_learning();
-  const Ticks answering = std::max(5e4, 2000.0 * records_.columns.size()) * records_.rows;
-  completion_model_ = co_await unlearned_.Finish(0.7 * (context.horizon() - answering),
+  const Ticks answering =
+      std::max(kLeastTicksPerRow, kTicksPerColumn * records_.columns.size()) * records_.rows;
+  completion_model_ = co_await unlearned_.Finish(kLearningShare * (context.horizon() - answering),
                                                  options_.seed, context.pace);
-  if (learns) *rest_.mutable_model() = Summarize(*completion_model_);
+  if (learns) *rest_.mutable_model() = convert::Summarize(*completion_model_);
   Checkpoint never;
   if (request_->file().format() == "evid") {
     auto records = evidence_.ToRecords(completion_model_->features());
@@ -126,16 +140,18 @@ Task<absl::Status> Batch::Answer(Context& context) {
     completion::Answer answer{.status = question.status};
     if (question.status.ok()) {
       Random random(options_.seed, Fingerprint(question.given));
-      completion::Budget budget(context.pace, random, std::min(cap, 2 * share()),
-                                [&] { return context.horizon() - 1e4 * (records_.rows - done_); });
+      completion::Budget budget(context.pace, random, std::min(cap, kMostShares * share()), [&] {
+        return context.horizon() - kTicksKeptPerRow * (records_.rows - done_);
+      });
       budget.borrow = context.borrow;
       answer = co_await completion_model_->Complete(question.given, options_.query_options, budget);
     }
     const size_t before = bytes_.size();
     Write(question, answer, questions);
     if (bytes_.size() > reserved) {
-      reserved = std::min(bytes_.size() * 5 / 4, kMostAnswerBytes);
-      if (bytes_.size() > kMostAnswerBytes || !context.borrow(kAnswers, kCopies * reserved)) {
+      reserved = std::min(bytes_.size() * 5 / 4, convert::kMostAnswerBytes);
+      if (bytes_.size() > convert::kMostAnswerBytes ||
+          !context.borrow(kAnswers, kCopies * reserved)) {
         co_return absl::ResourceExhaustedError(absl::StrCat(
             "the answers to the first ", done_,
             " rows pass the limit of 900 MB, or what --max-memory leaves; send fewer rows"));
@@ -167,6 +183,9 @@ void Batch::Write(const formats::Question& question, const completion::Answer& a
       filled.set_name(questions.NameOf(f));
       Describe(features[f], answer.wholes[0].values[f],
                answer.numbers.empty() ? 0 : answer.numbers[k], probabilities, filled);
+      if (filled.has_estimate())
+        filled.mutable_estimate()->set_text(
+            StyleOf(f, filled.name()).Write(filled.estimate().number()));
     }
     probabilities += features.sizes()[f];
   }
@@ -190,6 +209,16 @@ void Batch::Write(const formats::Question& question, const completion::Answer& a
   Append();
 }
 
+const tables::NumberStyle& Batch::StyleOf(uint32_t feature, const std::string& column_name) {
+  if (const auto known = styles_.find(feature); known != styles_.end()) return known->second;
+  if (styles_.empty()) decimal_comma_ = records_.HasDecimalComma();
+  const size_t column = std::ranges::find(records_.columns, column_name) - records_.columns.begin();
+  tables::NumberStyle& style =
+      styles_.try_emplace(feature, records_, column, decimal_comma_).first->second;
+  for (const std::string& value : completion_model_->features()[feature].values) style.Look(value);
+  return style;
+}
+
 void Batch::Append() {
   row_.AppendToString(&bytes_);
   row_.Clear();
@@ -210,4 +239,4 @@ std::string Batch::Finish(const absl::Status& unreached, Seconds load_time, Seco
   return std::move(bytes_);
 }
 
-}  // namespace harmonium::convert
+}  // namespace harmonium::service

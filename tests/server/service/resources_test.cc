@@ -1,4 +1,4 @@
-#include "server/grpc/resources.h"
+#include "server/service/resources.h"
 
 #include <unistd.h>
 
@@ -6,7 +6,7 @@
 
 #include "gtest/gtest.h"
 
-namespace harmonium::rpc {
+namespace harmonium::service {
 namespace {
 
 TEST(Resources, FollowTheTightestControlGroup) {
@@ -31,4 +31,4 @@ TEST(Resources, FollowTheTightestControlGroup) {
 }
 
 }  // namespace
-}  // namespace harmonium::rpc
+}  // namespace harmonium::service

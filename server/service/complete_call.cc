@@ -3,19 +3,19 @@
 #include <utility>
 
 #include "harmonium/v1/service.pb.h"
-#include "server/convert/batch.h"
 #include "server/convert/kept_model.h"
 #include "server/durable/records.h"
-#include "server/grpc/call.h"
-#include "server/grpc/handlers.h"
 #include "server/jobs/task_job.h"
+#include "server/service/batch.h"
+#include "server/service/methods.h"
+#include "server/service/pool_call.h"
 
-namespace harmonium::rpc {
+namespace harmonium::service {
 namespace {
 
-class CompleteCall final : public Call, public jobs::TaskJob::Handler {
+class CompleteCall final : public PoolCall, public jobs::TaskJob::Handler {
  public:
-  using Call::Call;
+  using PoolCall::PoolCall;
 
  private:
   absl::Status Begin() override {
@@ -44,7 +44,7 @@ class CompleteCall final : public Call, public jobs::TaskJob::Handler {
 
   absl::Status Load(Checkpoint& checkpoint) override {
     auto parsed = std::make_unique<v1::CompleteRequest>();
-    RETURN_IF_ERROR(Parse(request(), *parsed, checkpoint));
+    RETURN_IF_ERROR(ParseRequest(*parsed, checkpoint));
     request().Clear();
     if (record_.number != 0) {
       ASSIGN_OR_RETURN(stored_,
@@ -63,7 +63,7 @@ class CompleteCall final : public Call, public jobs::TaskJob::Handler {
 
   void OnEnd(const absl::StatusOr<StopReason>& why, Seconds queue_time,
              jobs::Grant& grant) override {
-    backend().metrics.CountQueueWait(queue_time.count());
+    backend().monitor.OnWaited(queue_time);
     const absl::Status cut = Interrupted(why);
     if (!why.ok() || !batch_->has_model() || *why == StopReason::kCancelled) status_.Update(cut);
     if (!status_.ok()) {
@@ -71,7 +71,7 @@ class CompleteCall final : public Call, public jobs::TaskJob::Handler {
       Refuse(status_);
       return;
     }
-    backend().metrics.CountRows(batch_->exact_rows(), batch_->sampled_rows());
+    backend().monitor.OnRows(batch_->exact_rows(), batch_->sampled_rows());
     Reply(jobs::Wrap(batch_->Finish(cut, load_time_, context_->elapsed(), queue_time), &grant));
     batch_.reset();  // Only the answer is granted from now on, and its reader may be slow.
   }
@@ -81,7 +81,7 @@ class CompleteCall final : public Call, public jobs::TaskJob::Handler {
   std::shared_ptr<const completion::CompletionModel> stored_;
   store::ModelRecord record_;
   uint64_t epoch_ = 0;
-  std::unique_ptr<convert::Batch> batch_ = std::make_unique<convert::Batch>();
+  std::unique_ptr<Batch> batch_ = std::make_unique<Batch>();
   absl::Status status_;
   const Context* context_ = nullptr;
   Seconds load_time_{0};
@@ -89,8 +89,8 @@ class CompleteCall final : public Call, public jobs::TaskJob::Handler {
 
 }  // namespace
 
-Reactor* Complete(const Backend& backend, ServerContext& context) {
-  return Exchange::Start<CompleteCall>(backend, context);
+std::shared_ptr<Call> Complete(Call::Opening opening) {
+  return std::make_shared<CompleteCall>(std::move(opening));
 }
 
-}  // namespace harmonium::rpc
+}  // namespace harmonium::service

@@ -6,22 +6,22 @@
 #include <string>
 
 #include "server/convert/options.h"
-#include "server/grpc/exchange.h"
 #include "server/jobs/task_job.h"
+#include "server/service/call.h"
 
-namespace harmonium::rpc {
+namespace harmonium::service {
 
 // What all calls that bring a problem or a model to the pool do alike.
-class Call : public Exchange {
+class PoolCall : public Call {
  public:
-  using Exchange::Exchange;
+  using Call::Call;
 
  protected:
   // Without parsing the rest of the request. `name` gets its model's.
   template <typename Proto>
   auto ReadOptions(std::string* name = nullptr) -> decltype(convert::ToOptions(Proto())) {
     Proto given;
-    RETURN_IF_ERROR(PeekOptions(request(), given, name));
+    RETURN_IF_ERROR(convert::PeekOptions(*request().Open(), given, name));
     return Prefixed("options.", convert::ToOptions(given));
   }
 
@@ -46,4 +46,4 @@ class Call : public Exchange {
   std::weak_ptr<jobs::Job> job_;
 };
 
-}  // namespace harmonium::rpc
+}  // namespace harmonium::service
