@@ -1,22 +1,16 @@
 #include <iostream>
 
-#include "CLI/CLI.hpp"
-#include "client/cli/command.h"
+#include "client/cli/commands/command.h"
 
 int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): only a bug throws here.
-  CLI::App app("Solves optimisation problems by annealing, and fills in gaps.", "harmonium");
-  app.set_version_flag("--version", HARMONIUM_VERSION);
-  app.require_subcommand(1);
+  harmonium::flags::Program program(
+      "harmonium", "Solves optimisation problems by annealing, and fills in gaps.");
   harmonium::cli::Action action;
   for (const auto add : {harmonium::cli::AddSolveCommand, harmonium::cli::AddCompleteCommand,
                          harmonium::cli::AddJobCommands, harmonium::cli::AddModelCommands,
                          harmonium::cli::AddHealthCommand})
-    add(app, action);
-  try {
-    app.parse(argc, argv);
-  } catch (const CLI::ParseError& error) {
-    return app.exit(error) == 0 ? 0 : 2;
-  }
+    add(program.root(), action);
+  if (const std::optional<int> status = program.Parse(argc, argv)) return *status;
   absl::Status status = action();
   if (status.ok() && !std::cout.flush()) status = absl::UnknownError("can't write the output");
   if (status.ok()) return 0;

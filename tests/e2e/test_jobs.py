@@ -95,13 +95,16 @@ def test_an_interrupted_job_goes_on_with_what_it_had(start, store, ending):
 def test_kills_at_random_moments_lose_nothing(start):
     jobs = []
     chooser = random.Random(1)
-    for _ in range(8):
+    for _ in range(2):
+        # A job that is there at five deaths in a row is rightly taken for their cause.
+        for _ in range(4):
+            server = start()
+            jobs += [submit(server, "--work-limit", 30) for _ in range(chooser.randint(1, 3))]
+            server.kill()
         server = start()
-        jobs += [submit(server, "--work-limit", 30) for _ in range(chooser.randint(1, 3))]
+        assert {on(server, "watch", job)["status"] for job in jobs} == {"STATUS_FEASIBLE"}
+        assert len(on(server, "list")["jobs"]) == len(jobs)
         server.kill()
-    server = start()
-    assert {on(server, "watch", job)["status"] for job in jobs} == {"STATUS_FEASIBLE"}
-    assert len(on(server, "list")["jobs"]) == len(jobs)
 
 
 def test_a_suspect_runs_alone_and_a_killer_fails(start, tmp_path):

@@ -11,6 +11,7 @@
 #include "grpcpp/create_channel.h"
 #include "grpcpp/security/credentials.h"
 #include "harmonium/patience.h"
+#include "harmonium/solve_reader.h"
 #include "harmonium/v1/service.grpc.pb.h"
 
 namespace harmonium {
@@ -59,17 +60,6 @@ absl::Status CheckCredentials(const std::string& address, const Credentials& cre
 
 absl::Status FromGrpc(const grpc::Status& status) {
   return {static_cast<absl::StatusCode>(status.error_code()), status.error_message()};
-}
-
-// Keeps `result` as what the answer would be if the call were cancelled now.
-void Remember(v1::Progress& progress, v1::Result& result) {
-  result.set_seed(progress.seed());
-  result.set_solve_seconds(progress.elapsed_seconds());
-  result.set_work(progress.work());
-  if (!progress.has_solution()) return;
-  if (progress.best_violation() == 0) result.set_status(v1::STATUS_FEASIBLE);
-  result.set_objective(progress.solution().objective());
-  result.mutable_solution()->Swap(progress.mutable_solution());
 }
 
 absl::Status EndedEarly(const absl::Status& status) {
@@ -144,22 +134,10 @@ Client::Client(std::shared_ptr<grpc::Channel> channel)
 
 absl::StatusOr<v1::Result> Client::Solve(const v1::SolveRequest& request,
                                          const CallOptions& options) const {
-  v1::Result result;
-  result.set_status(v1::STATUS_NO_SOLUTION_FOUND);
-  result.set_stop_reason(v1::STOP_REASON_CANCELLED);
-  bool answered = false;
-  const absl::Status status =
-      Streamed<v1::SolveResponse>(&Stub::Solve, request, options, [&](v1::SolveResponse& response) {
-        if (response.has_result()) {
-          result.Swap(response.mutable_result());
-          answered = true;
-        } else if (response.has_progress()) {
-          if (options.on_progress) options.on_progress(response.progress());
-          Remember(*response.mutable_progress(), result);
-        }
-      });
-  if (answered || (absl::IsCancelled(status) && options.stop.stop_requested())) return result;
-  return EndedEarly(status);
+  SolveReader reader(options);
+  const absl::Status status = Streamed<v1::SolveResponse>(
+      &Stub::Solve, request, options, [&](v1::SolveResponse& response) { reader.Take(response); });
+  return std::move(reader).Finish(EndedEarly(status));
 }
 
 absl::StatusOr<v1::CompleteResponse> Client::Complete(const v1::CompleteRequest& request,

@@ -11,8 +11,7 @@
 #include <memory>
 #include <utility>
 
-#include "absl/strings/ascii.h"
-#include "absl/strings/match.h"
+#include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
 
 namespace harmonium {
@@ -20,27 +19,10 @@ namespace {
 
 constexpr size_t kMostBytes = size_t{256} << 20;
 
-struct Format {
-  const char* name;
-  const char* extensions;  // Each between spaces.
-};
-
-constexpr auto kFormats = std::to_array<Format>({
-    {"maxcut", " .maxcut .mc .rud .rudy "},
-    {"biqmac", " .biqmac .sparse "},
-    {"qubo", " .qubo "},
-    {"tsplib", " .tsp .atsp "},
-    {"points", " .csv .tsv "},
-    {"matrix", ""},
-    {"cnf", " .cnf "},
-    {"wcnf", " .wcnf "},
-    {"opb", " .opb "},
-    {"col", " .col "},
-    {"wcsp", " .wcsp "},
-    {"qaplib", " .dat .qap "},
-    {"uai", " .uai "},
-    {"json", " .json "},
-});
+// The server tells the format from it. A message may hold only UTF-8, and a name need not be.
+std::string NameOf(const std::string& path) {
+  return absl::CHexEscape(std::filesystem::path(path).filename().string());
+}
 
 absl::Status Unreadable(const std::string& path, const char* why) {
   return absl::InvalidArgumentError(
@@ -69,27 +51,6 @@ absl::StatusOr<std::string> ReadThroughZlib(const std::string& path) {
 }
 
 }  // namespace
-
-std::vector<std::string> FormatNames() {
-  std::vector<std::string> names;
-  names.reserve(kFormats.size());
-  for (const Format& format : kFormats) names.emplace_back(format.name);
-  return names;
-}
-
-std::string ExtensionOf(const std::string& path) {
-  const std::filesystem::path name = absl::AsciiStrToLower(path);
-  const std::string last = name.extension();
-  return (last == ".gz" || last == ".xz" || last == ".bz2" ? name.stem() : name).extension();
-}
-
-std::optional<std::string> FormatOfPath(const std::string& path) {
-  for (const Format& format : kFormats) {
-    if (absl::StrContains(format.extensions, absl::StrCat(" ", ExtensionOf(path), " ")))
-      return format.name;
-  }
-  return std::nullopt;
-}
 
 absl::StatusOr<std::string> ReadFile(const std::string& path) {
   absl::StatusOr<std::string> packed = ReadThroughZlib(path);
@@ -121,9 +82,8 @@ absl::StatusOr<std::string> ReadFile(const std::string& path) {
 absl::StatusOr<v1::CompletionModel> ReadModelFile(const std::string& path) {
   absl::StatusOr<std::string> bytes = ReadFile(path);
   if (!bytes.ok()) return bytes.status();
-  const std::string format = FormatOfPath(path).value_or("");
   v1::CompletionModel model;
-  model.mutable_file()->set_format(format == "uai" || format == "json" ? format : "csv");
+  model.mutable_file()->set_name(NameOf(path));
   model.mutable_file()->set_data(*std::move(bytes));
   return model;
 }
@@ -133,6 +93,7 @@ absl::StatusOr<v1::Problem> ReadProblemFile(const std::string& path, const std::
   if (!bytes.ok()) return bytes.status();
   v1::Problem problem;
   problem.mutable_file()->set_format(format);
+  problem.mutable_file()->set_name(NameOf(path));
   problem.mutable_file()->set_data(*std::move(bytes));
   return problem;
 }

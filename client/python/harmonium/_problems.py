@@ -24,33 +24,20 @@ _UNPACKERS: dict[str, Callable[[bytes], bytes]] = {
     ".gz": gzip.decompress,
     ".xz": lzma.decompress,
 }
-_FORMATS = {
-    "atsp": "tsplib",
-    "csv": "points",
-    "dat": "qaplib",
-    "mc": "maxcut",
-    "qap": "qaplib",
-    "rud": "maxcut",
-    "rudy": "maxcut",
-    "sparse": "biqmac",
-    "tsp": "tsplib",
-    "tsv": "points",
-}
 
 
-def read_file(path: FilePath) -> tuple[str, bytes]:
-    """The extension and the content, both from inside any compression."""
-    name = Path(Path(path).name.lower())
+def read_file(path: FilePath) -> dict[str, Any]:
+    """The fields of a file's message. The server tells the format from the name."""
     data = Path(path).read_bytes()
-    if unpack := _UNPACKERS.get(name.suffix):
-        name, data = Path(name.stem), unpack(data)
-    return name.suffix[1:], data
+    if unpack := _UNPACKERS.get(Path(path).suffix.lower()):
+        data = unpack(data)
+    # A message may hold only UTF-8, and a name need not be.
+    return {"name": Path(path).name.encode(errors="replace").decode(), "data": data}
 
 
 def problem_file(path: FilePath, format: str | None = None) -> Problem:
     """A file in any of the server's formats, which its extension may tell."""
-    extension, data = read_file(path)
-    return Problem(file={"format": format or _FORMATS.get(extension, extension), "data": data})
+    return Problem(file={"format": format, **read_file(path)})
 
 
 def square(matrix: Matrix) -> Matrix:

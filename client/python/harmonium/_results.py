@@ -33,6 +33,11 @@ class Result:
     def objective(self) -> float:
         return self.message.objective
 
+    @property
+    def family(self) -> str:
+        """'quadratic', 'tour', 'constraints' or 'completion'."""
+        return self.message.family
+
     @cached_property
     def values(self) -> NDArray[np.int32]:
         values = self.message.solution.values

@@ -4,13 +4,12 @@ import contextlib
 import re
 import warnings
 from collections.abc import Mapping
-from decimal import Decimal
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 
 from harmonium._problems import read_file
-from harmonium.v1.completion_pb2 import Completion, CompletionModel, Table
+from harmonium.v1.completion_pb2 import CompletionModel, Table
 from harmonium.v1.service_pb2 import CompleteResponse
 
 if TYPE_CHECKING:
@@ -23,7 +22,10 @@ ModelSource: TypeAlias = "pd.DataFrame | PathLike[str] | CompletionModel"
 
 
 _BOOLEANS = {"true": True, "false": False}
-_AMOUNT = re.compile(r"-?([$€£¥₹]?\s?)-?\d[\d.,' ]*?(,\d\d?)?(\s?[$€£¥₹%]?)")
+
+
+class _Estimate(str):
+    """A filled number, which the server has written as its column's own cells are."""
 
 
 def _text(value: object) -> str:
@@ -56,17 +58,7 @@ def to_model(source: ModelSource) -> CompletionModel:
         return source
     if hasattr(source, "columns"):
         return CompletionModel(examples=to_table(source))  # type: ignore[arg-type]
-    extension, data = read_file(source)
-    return CompletionModel(
-        file={"format": extension if extension in ("json", "uai") else "csv", "data": data}
-    )
-
-
-def _written_like(number: float, example: re.Match[str] | None) -> str:
-    """With the example's unit and decimal mark."""
-    before, decimal_comma, after = example.groups() if example else ("", None, "")
-    digits = _text(abs(number)).replace(".", "," if decimal_comma else ".")
-    return f"{'-' if number < 0 else ''}{before}{digits}{after}"
+    return CompletionModel(file=read_file(source))
 
 
 def _like(column: "pd.Series[Any]", answers: "pd.Series[Any]") -> "pd.Series[Any]":
@@ -76,7 +68,7 @@ def _like(column: "pd.Series[Any]", answers: "pd.Series[Any]") -> "pd.Series[Any
     known = column.dropna()
     same = dict(zip(_cells(known), known, strict=True))
     kind = pd.api.types.infer_dtype(known.astype(object))
-    texts = [answer for answer in answers.unique() if isinstance(answer, str)]
+    texts = [answer for answer in answers.unique() if type(answer) is str]
     # A column with nothing in it has no type, so the answers' own form decides.
     if kind == "empty" and texts and all(text.lower() in _BOOLEANS for text in texts):
         kind = "boolean"
@@ -85,20 +77,16 @@ def _like(column: "pd.Series[Any]", answers: "pd.Series[Any]") -> "pd.Series[Any
     ):
         kind = "floating"
 
-    amounts = (_AMOUNT.fullmatch(cell) for cell in known if kind == "string")
-    example = next(filter(None, amounts), None)
-
     def convert(answer: Any) -> Any:
         if answer in same:
             return same[answer]
-        if kind == "string" and isinstance(answer, float):
-            return _written_like(answer, example)
         with contextlib.suppress(KeyError, ValueError):
             if kind == "boolean":
                 return _BOOLEANS[str(answer).lower()]
-            if kind in ("floating", "integer", "mixed-integer-float"):
+            is_estimate = isinstance(answer, _Estimate) and kind != "string"
+            if is_estimate or kind in ("floating", "integer", "mixed-integer-float"):
                 return round(float(answer)) if kind == "integer" else float(answer)
-        return answer
+        return str(answer) if isinstance(answer, str) else answer
 
     return answers.map({answer: convert(answer) for answer in answers.unique()})
 
@@ -118,12 +106,6 @@ def _with_answers(column: "pd.Series[Any]", answers: dict[int, Any]) -> "pd.Seri
         return filled
 
 
-def _estimate(filled: Completion.Filled) -> float:
-    """With as many decimals as the feature's own values have."""
-    exponents = (Decimal(value).as_tuple().exponent for value in filled.probabilities)
-    return round(filled.estimate.number, -min(0, *map(int, exponents)))
-
-
 def to_frame(frame: "pd.DataFrame", response: CompleteResponse, confidence: bool) -> "pd.DataFrame":
     import pandas as pd
 
@@ -139,7 +121,7 @@ def to_frame(frame: "pd.DataFrame", response: CompleteResponse, confidence: bool
         for filled in completion.features:
             numeric = filled.HasField("estimate")
             answers.setdefault(filled.name, {})[row] = (
-                _estimate(filled) if numeric else filled.value
+                _Estimate(filled.estimate.text) if numeric else filled.value
             )
             if confidence and numeric:
                 extras.setdefault(f"{filled.name}_low", {})[row] = filled.estimate.low

@@ -3,7 +3,8 @@
 #include <string>
 
 #include "absl/status/statusor.h"
-#include "client/cli/command.h"
+#include "client/cli/commands/command.h"
+#include "flags/flags.h"
 #include "harmonium/v1/service.pb.h"
 
 namespace harmonium::cli {
@@ -12,20 +13,22 @@ namespace harmonium::cli {
 class RequestFlags {
  public:
   // This object must stay in place until the flags are parsed.
-  void Declare(CLI::App& command);
+  void Declare(flags::Command command);
 
-  // Call after parsing. Throws CLI::ValidationError on wrong usage, as CLI11 expects.
-  void Settle();
+  // Call after parsing. An error is wrong usage.
+  absl::Status Settle();
+
+  // Names the files in an error that is about one of them.
+  absl::Status AboutFiles(const absl::Status& status) const;
 
   // Reads the files that the flags name.
   absl::StatusOr<v1::SolveRequest> ToRequest() const;
 
   const std::string& path() const { return path_; }
-  const std::string& format() const { return format_; }
 
  private:
-  void DeclareLimits(CLI::App& command);
-  void DeclareMethod(CLI::App& command);
+  void DeclareLimits(flags::Command command);
+  void DeclareMethod(flags::Command command);
 
   std::string path_;
   std::string format_;

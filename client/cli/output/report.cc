@@ -1,4 +1,4 @@
-#include "client/cli/report.h"
+#include "client/cli/output/report.h"
 
 #include <algorithm>
 #include <cmath>
@@ -81,6 +81,14 @@ std::string TimeText(const google::protobuf::Timestamp& time) {
                           absl::UTCTimeZone());
 }
 
+// A result that an earlier version stored doesn't name its objective, but its job has the format.
+std::string StoredObjectiveName(const std::string& format) {
+  if (format == "tsplib" || format == "points" || format == "matrix") return "length";
+  if (format == "col") return "colours";
+  if (format == "uai") return "harmony";
+  return format == "maxcut" ? "cut" : "objective";
+}
+
 std::string LabelsText(const v1::Job& job) {
   std::string text;
   for (const auto& [name, value] :
@@ -96,20 +104,14 @@ std::string Printable(const std::string& text) {
   return absl::StrReplaceAll(absl::Utf8SafeCHexEscape(text), {{"\\'", "'"}, {"\\\"", "\""}});
 }
 
-std::string ObjectiveName(const std::string& format) {
-  if (format == "tsplib" || format == "points" || format == "matrix") return "length";
-  if (format == "col") return "colours";
-  if (format == "uai") return "harmony";
-  return format == "maxcut" ? "cut" : "objective";
-}
-
 std::string ResultText(const v1::Result& result, const std::string& format) {
   std::string text;
-  // Results that an earlier version stored have no family.
-  const bool is_tour = result.family() == "tour" || ObjectiveName(format) == "length";
-  const int base = is_tour ? 1 : 0;
+  const std::string name =
+      result.objective_name().empty() ? StoredObjectiveName(format) : result.objective_name();
+  const int base = name == "length" ? 1 : 0;
+  const std::string& unit = result.objective_unit();
   if (result.has_solution())
-    text += Row(is_tour ? "length" : ObjectiveName(format), Number(result.objective()));
+    text += Row(name, Number(result.objective()) + (unit.empty() ? "" : " " + unit));
   text += Row("status", Words(v1::Status_Name(result.status()), "STATUS_"));
   text += Row("stopped",
               absl::StrFormat("%s, after %.3f s",

@@ -3,14 +3,14 @@
 #include <vector>
 
 #include "absl/strings/str_format.h"
-#include "client/cli/progress_view.h"
-#include "client/cli/remote_command.h"
+#include "client/cli/commands/remote_command.h"
+#include "client/cli/output/progress_view.h"
 #include "harmonium/problem_file.h"
 
 namespace harmonium::cli {
 namespace {
 
-void AddCreate(CLI::App& group, Action& action) {
+void AddCreate(flags::Command group, Action& action) {
   struct Flags {
     v1::CreateModelRequest request;
     std::string path;
@@ -35,15 +35,14 @@ void AddCreate(CLI::App& group, Action& action) {
     if (model.ok()) remote.Print(*model, SummaryText(model->summary()));
     return AboutFile(model.status(), "model.file", flags->path);
   };
-  CLI::App& command =
+  const flags::Command command =
       AddRemoteCommand(group, "create", "Learn or check a model, and store it", action, run);
   v1::CompleteOptions* options = flags->request.mutable_options();
-  command.add_option("NAME", *flags->request.mutable_name(), "Letters, digits, '.', '_' and '-'")
-      ->required();
-  command
-      .add_option("FILE,--model-file", flags->path,
-                  "A CSV table of examples, a .uai network or a .json model")
-      ->required();
+  AddText(command, "NAME", "", *flags->request.mutable_name(), "Letters, digits, '.', '_' and '-'")
+      .Required();
+  AddText(command, "FILE,--model-file", "FILE", flags->path,
+          "A CSV table of examples, a .uai network or a .json model")
+      .Required();
   AddMissing(command, flags->markers);
   AddDuration(
       command, "--time-limit", [=] { return options->mutable_time_limit(); }, "For the learning");
@@ -72,16 +71,15 @@ absl::Status List(const Remote& remote) {
 
 }  // namespace
 
-void AddModelCommands(CLI::App& app, Action& action) {
-  CLI::App& group = *app.add_subcommand("model", "Store completion models, to ask them often");
-  group.require_subcommand(1);
+void AddModelCommands(flags::Command app, Action& action) {
+  const flags::Command group =
+      app.AddCommand("model", "Store completion models, to ask them often");
   AddCreate(group, action);
   const auto name = std::make_shared<std::string>();
   const auto add = [&](const char* verb, const char* help,
                        const std::function<absl::Status(const Remote&)>& run) {
-    AddRemoteCommand(group, verb, help, action, run)
-        .add_option("NAME", *name, "The model")
-        ->required();
+    AddText(AddRemoteCommand(group, verb, help, action, run), "NAME", "", *name, "The model")
+        .Required();
   };
   add("get", "Show a model's summary", [=](const Remote& remote) {
     const absl::StatusOr<v1::Model> model = remote.client.GetModel(*name, remote.call);

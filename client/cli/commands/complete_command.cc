@@ -4,15 +4,16 @@
 #include <string>
 #include <vector>
 
-#include "client/cli/command.h"
-#include "client/cli/connection.h"
-#include "client/cli/filled_table.h"
-#include "client/cli/flags.h"
-#include "client/cli/json_text.h"
-#include "client/cli/output_file.h"
-#include "client/cli/report.h"
+#include "client/cli/commands/command.h"
+#include "client/cli/options/connection.h"
+#include "client/cli/options/flags.h"
+#include "client/cli/output/json_text.h"
+#include "client/cli/output/output_file.h"
+#include "client/cli/output/report.h"
 #include "core/base/status_macros.h"
 #include "harmonium/problem_file.h"
+#include "server/service/files/file_names.h"
+#include "server/service/files/filled_table.h"
 
 namespace harmonium::cli {
 namespace {
@@ -33,17 +34,6 @@ struct CompleteFlags {
   bool quiet = false;
 };
 
-std::string QueryFormat(const CompleteFlags& flags, const std::string& bytes) {
-  if (!flags.format.empty()) return flags.format;
-  if (const std::string kind = ExtensionOf(flags.query); kind == ".evid" || kind == ".evi")
-    return "evid";
-  const bool only_numbers = bytes.find_first_not_of("0123456789 \t\r\n") == std::string::npos;
-  return only_numbers && FormatOfPath(flags.model_file) == "uai" &&
-                 FormatOfPath(flags.query) != "points"
-             ? "evid"
-             : "csv";
-}
-
 absl::Status Prepare(const CompleteFlags& flags, v1::CompleteRequest& request) {
   request.mutable_missing_markers()->Add(flags.markers.begin(), flags.markers.end());
   if (flags.model_file.empty()) {
@@ -54,16 +44,19 @@ absl::Status Prepare(const CompleteFlags& flags, v1::CompleteRequest& request) {
   }
   if (flags.query.empty()) return absl::OkStatus();
   ASSIGN_OR_RETURN(*request.mutable_file()->mutable_data(), ReadFile(flags.query));
-  request.mutable_file()->set_format(QueryFormat(flags, request.file().data()));
+  request.mutable_file()->set_name(Printable(flags.query));
+  request.mutable_file()->set_format(flags.format);
+  request.mutable_file()->set_format(service::QueryFormat(request));
   return absl::OkStatus();
 }
 
-absl::StatusOr<FilledTable> Render(const CompleteFlags& flags, const v1::CompleteRequest& request,
-                                   const v1::CompleteResponse& response) {
-  if (flags.json) return FilledTable{JsonText(response)};
+absl::StatusOr<service::FilledTable> Render(const CompleteFlags& flags,
+                                            const v1::CompleteRequest& request,
+                                            const v1::CompleteResponse& response) {
+  if (flags.json) return service::FilledTable{JsonText(response)};
   if (request.file().format() == "csv")
-    return FillTable(request.file().data(), response, flags.confidence);
-  FilledTable out;
+    return service::FillTable(request.file().data(), response, flags.confidence);
+  service::FilledTable out;
   for (const v1::Completion& completion : response.completions()) {
     out.remarks.insert(out.remarks.end(), completion.notes().begin(), completion.notes().end());
     if (completion.has_error() && response.completions_size() == 1)
@@ -81,15 +74,12 @@ absl::Status Complete(CompleteFlags& flags) {
   // A table has no place for them.
   if (request.file().format() == "csv" && !flags.json)
     request.mutable_options()->set_support_count(0);
-  ASSIGN_OR_RETURN(const Connection connection, flags.model_file.empty()
-                                                    ? flags.server.Remote()
-                                                    : flags.server.RemoteOrLocal(1));
-  const absl::StatusOr<v1::CompleteResponse> response = connection.client.Complete(request);
+  const absl::StatusOr<v1::CompleteResponse> response = flags.server.Complete(request);
   if (!response.ok())
     return flags.server.Explained(AboutFile(AboutFile(response.status(), "file", flags.query),
                                             "model.file", flags.model_file));
 
-  ASSIGN_OR_RETURN(const FilledTable out, Render(flags, request, *response));
+  ASSIGN_OR_RETURN(const service::FilledTable out, Render(flags, request, *response));
   if (response->has_model() && !flags.quiet && !flags.json)
     std::cerr << SummaryText(response->model()) << "\n";
   for (const std::string& note : response->notes()) std::cerr << "harmonium: " << note << "\n";
@@ -104,26 +94,28 @@ absl::Status Complete(CompleteFlags& flags) {
 
 }  // namespace
 
-void AddCompleteCommand(CLI::App& app, Action& action) {
-  CLI::App& command = *app.add_subcommand("complete", "Fill in the gaps of a table, or of one row");
+void AddCompleteCommand(flags::Command app, Action& action) {
+  const flags::Command command =
+      app.AddCommand("complete", "Fill in the gaps of a table, or of one row");
   const auto flags = std::make_shared<CompleteFlags>();
   v1::CompleteOptions* options = flags->request.mutable_options();
-  CLI::Option* query = command.add_option(
-      "QUERY", flags->query, "A CSV table with blank cells, UAI evidence, or - for standard input");
+  const flags::Flag query =
+      AddText(command, "QUERY", "", flags->query,
+              "A CSV table with blank cells, UAI evidence, or - for standard input");
   AddPairs(command, "--given", *flags->request.mutable_given(), "Ask a single question instead")
-      ->excludes(query);
-  CLI::Option* stored =
-      command.add_option("--model", flags->model_name, "A stored model")->type_name("NAME");
-  command
-      .add_option("--model-file", flags->model_file,
-                  "A CSV table of examples, a .uai network or a .json model")
-      ->type_name("FILE")
-      ->excludes(stored);
-  command.add_option("--format", flags->format, "The query's, where its name doesn't tell")
-      ->check(CLI::IsMember({"csv", "evid"}));
+      .Excludes(query);
+  const flags::Flag stored =
+      AddText(command, "--model", "NAME", flags->model_name, "A stored model");
+  AddText(command, "--model-file", "FILE", flags->model_file,
+          "A CSV table of examples, a .uai network or a .json model")
+      .Excludes(stored);
+  const std::vector<std::string> formats = {"csv", "evid"};
+  command.AddChoice(
+      "--format", formats, [=](size_t k) { flags->format = formats[k]; },
+      "The query's, where its name doesn't tell");
   AddMissing(command, flags->markers);
-  command.add_flag("--confidence", flags->confidence,
-                   "Add each filled cell's probability, or its range");
+  command.AddSwitch("--confidence", flags->confidence,
+                    "Add each filled cell's probability, or its range");
   AddCount(
       command, "--completions", 1, 1000, [=](uint64_t n) { options->set_completion_count(n); },
       "The best completions to return (1)");
@@ -136,17 +128,15 @@ void AddCompleteCommand(CLI::App& app, Action& action) {
   AddCount(
       command, "--seed", 0, UINT64_MAX, [=](uint64_t n) { options->set_seed(n); },
       "For learning and sampling (0)");
-  command.add_option("--output", flags->output, "Write there instead")
-      ->type_name("FILE")
-      ->check(WhyUnwritable);
-  command.add_flag("--json", flags->json, "Print the whole answer as JSON");
-  command.add_flag("--quiet", flags->quiet, "Don't report what was learned");
+  AddOutput(command, "--output", "FILE", flags->output, "Write there instead");
+  command.AddSwitch("--json", flags->json, "Print the whole answer as JSON");
+  command.AddSwitch("--quiet", flags->quiet, "Don't report what was learned");
   flags->server.Declare(command, "in this process for --model-file, and else 127.0.0.1:50051");
-  command.callback([flags, &action] {
-    if (flags->model_name.empty() && flags->model_file.empty())
-      throw CLI::RequiredError("--model or --model-file");
-    RefuseOverwriting({flags->query, flags->model_file}, {flags->output});
+  command.OnParsed([flags, &action] {
     action = [flags] { return Complete(*flags); };
+    if (flags->model_name.empty() && flags->model_file.empty())
+      return Invalid("--model or --model-file is required");
+    return RefuseOverwriting({flags->query, flags->model_file}, {flags->output});
   });
 }
 

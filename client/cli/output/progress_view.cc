@@ -1,4 +1,4 @@
-#include "client/cli/progress_view.h"
+#include "client/cli/output/progress_view.h"
 
 #include <sys/ioctl.h>
 #include <unistd.h>
@@ -18,7 +18,7 @@ int ErrorTerminalColumns() {
   return size.ws_col > 0 ? size.ws_col : 80;
 }
 
-std::string Sparkline(std::span<const History::Point> points, size_t width) {
+std::string Sparkline(std::span<const service::History::Point> points, size_t width) {
   constexpr std::array kBars = {"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
   std::vector<double> energies(std::min(width, points.size()));
   if (energies.empty()) return "";
@@ -35,7 +35,7 @@ std::string Sparkline(std::span<const History::Point> points, size_t width) {
   return line;
 }
 
-void ProgressView::Show(const v1::Progress& progress, const History& history) {
+void ProgressView::Show(const v1::Progress& progress, const service::History& history) {
   const double seconds = progress.elapsed_seconds();
   const std::pair best(progress.best_violation(), progress.best_energy());
   const std::string standing = best.first > 0

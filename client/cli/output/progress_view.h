@@ -6,7 +6,7 @@
 #include <string>
 #include <utility>
 
-#include "client/cli/history.h"
+#include "server/service/files/history.h"
 
 namespace harmonium::cli {
 
@@ -16,7 +16,7 @@ class ProgressView {
   // `columns` is the terminal's width, or 0 for plain lines.
   ProgressView(std::ostream& out, int columns) : out_(out), columns_(columns) {}
 
-  void Show(const v1::Progress& progress, const History& history);
+  void Show(const v1::Progress& progress, const service::History& history);
 
   // Leaves the cursor on a fresh line.
   void Close();
@@ -34,6 +34,6 @@ class ProgressView {
 int ErrorTerminalColumns();
 
 // The energy over the whole run, in at most `width` bars.
-std::string Sparkline(std::span<const History::Point> points, size_t width);
+std::string Sparkline(std::span<const service::History::Point> points, size_t width);
 
 }  // namespace harmonium::cli

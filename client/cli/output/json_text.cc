@@ -1,4 +1,4 @@
-#include "client/cli/json_text.h"
+#include "client/cli/output/json_text.h"
 
 #include <algorithm>
 #include <array>

@@ -1,10 +1,10 @@
 #include <chrono>
 
-#include "client/cli/remote_command.h"
+#include "client/cli/commands/remote_command.h"
 
 namespace harmonium::cli {
 
-void AddHealthCommand(CLI::App& app, Action& action) {
+void AddHealthCommand(flags::Command app, Action& action) {
   AddRemoteCommand(
       app, "health", "Exit with 0 if the server is serving", action, [](const Remote& remote) {
         absl::Status status = remote.client.CheckHealth({.timeout = std::chrono::seconds(3)});

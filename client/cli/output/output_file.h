@@ -7,8 +7,7 @@
 namespace harmonium::cli {
 
 // Says before a long run what WriteFile would say after it, and changes nothing.
-// Returns the reason, or an empty string, as a CLI11 validator does.
-std::string WhyUnwritable(const std::string& path);
+absl::Status CheckWritable(const std::string& path);
 
 absl::Status WriteFile(const std::string& path, const std::string& content);
 

@@ -2,43 +2,42 @@
 #include <memory>
 #include <string>
 
-#include "client/cli/progress_view.h"
-#include "client/cli/remote_command.h"
-#include "client/cli/request_flags.h"
+#include "client/cli/commands/remote_command.h"
+#include "client/cli/options/request_flags.h"
+#include "client/cli/output/progress_view.h"
 
 namespace harmonium::cli {
 namespace {
 
-void AddSubmit(CLI::App& app, Action& action) {
+void AddSubmit(flags::Command app, Action& action) {
   const auto flags = std::make_shared<RequestFlags>();
   const auto request = std::make_shared<v1::CreateJobRequest>();
   const auto run = [=](const Remote& remote) -> absl::Status {
     ASSIGN_OR_RETURN(v1::SolveRequest solve, flags->ToRequest());
     request->mutable_problem()->Swap(solve.mutable_problem());
     request->mutable_options()->Swap(solve.mutable_options());
-    if (solve.has_warm_start()) request->mutable_warm_start()->Swap(solve.mutable_warm_start());
+    request->mutable_warm_start_file()->swap(*solve.mutable_warm_start_file());
     const absl::StatusOr<v1::Job> job = remote.client.CreateJob(*request, remote.call);
     if (job.ok()) remote.Print(*job, job->id() + "\n");
-    return AboutFile(job.status(), "problem.file", flags->path());
+    return flags->AboutFiles(job.status());
   };
-  CLI::App& command = AddRemoteCommand(app, "submit", "Queue a durable job, and print its id",
-                                       action, run, [=] { flags->Settle(); });
+  const flags::Command command =
+      AddRemoteCommand(app, "submit", "Queue a durable job, and print its id", action, run,
+                       [=] { return flags->Settle(); });
   flags->Declare(command);
-  command
-      .add_option("--request-id", *request->mutable_request_id(),
-                  "Makes the command safe to repeat")
-      ->type_name("ID");
-  command.add_option_function<int32_t>(
-      "--priority", [=](int32_t priority) { request->set_priority(priority); },
-      "Among your jobs, higher ones run first (0)");
+  AddText(command, "--request-id", "ID", *request->mutable_request_id(),
+          "Makes the command safe to repeat");
+  command.Add("--priority", "N",
+              flags::Integer([=](int32_t priority) { request->set_priority(priority); }),
+              "Among your jobs, higher ones run first (0)");
   AddPairs(command, "--label", *request->mutable_labels(), "To find it by");
 }
 
-void AddWatch(CLI::App& app, Action& action) {
+void AddWatch(flags::Command app, Action& action) {
   const auto request = std::make_shared<v1::WatchJobRequest>();
   const auto quiet = std::make_shared<bool>();
   const auto run = [=](const Remote& remote) -> absl::Status {
-    History history;
+    service::History history;
     ProgressView view(std::cerr, ErrorTerminalColumns());
     CallOptions call = remote.call;
     call.on_progress = [&](const v1::Progress& progress) {
@@ -53,16 +52,16 @@ void AddWatch(CLI::App& app, Action& action) {
     remote.Print(job->result(), ResultText(job->result(), job->format()));
     return absl::OkStatus();
   };
-  CLI::App& command =
+  const flags::Command command =
       AddRemoteCommand(app, "watch", "Follow a job, and print its result", action, run);
-  command.add_option("ID", *request->mutable_id(), "The job")->required();
+  AddText(command, "ID", "", *request->mutable_id(), "The job").Required();
   AddCount(
       command, "--after", 0, UINT64_MAX, [=](uint64_t n) { request->set_after_sequence(n); },
       "Show only updates after this sequence number");
-  command.add_flag("--quiet", *quiet, "Show no progress");
+  command.AddSwitch("--quiet", *quiet, "Show no progress");
 }
 
-void AddList(CLI::App& app, Action& action) {
+void AddList(flags::Command app, Action& action) {
   const auto request = std::make_shared<v1::ListJobsRequest>();
   const auto most = std::make_shared<uint64_t>(UINT64_MAX);
   const auto run = [=](const Remote& remote) -> absl::Status {
@@ -81,25 +80,26 @@ void AddList(CLI::App& app, Action& action) {
     remote.Print(all, text);
     return absl::OkStatus();
   };
-  CLI::App& command = AddRemoteCommand(app, "list", "List your jobs, newest first", action, run);
+  const flags::Command command =
+      AddRemoteCommand(app, "list", "List your jobs, newest first", action, run);
   AddChoice<v1::Job::State>(
       command, "--state", [=](v1::Job::State state) { request->add_states(state); },
       "Only jobs in this state");
   AddPairs(command, "--label", *request->mutable_labels(), "Only jobs with this label");
   AddCount(command, "--limit", 1, UINT64_MAX, [=](uint64_t n) { *most = n; }, "At most this many");
-  command.add_option("--page-token", *request->mutable_page_token(),
-                     "Go on from a list that --limit cut short");
+  AddText(command, "--page-token", "TEXT", *request->mutable_page_token(),
+          "Go on from a list that --limit cut short");
 }
 
 }  // namespace
 
-void AddJobCommands(CLI::App& app, Action& action) {
+void AddJobCommands(flags::Command app, Action& action) {
   AddSubmit(app, action);
   AddWatch(app, action);
   const auto id = std::make_shared<std::string>();
   const auto add = [&](const char* name, const char* help,
                        const std::function<absl::Status(const Remote&)>& run) {
-    AddRemoteCommand(app, name, help, action, run).add_option("ID", *id, "The job")->required();
+    AddText(AddRemoteCommand(app, name, help, action, run), "ID", "", *id, "The job").Required();
   };
   const auto show = [](const Remote& remote, const absl::StatusOr<v1::Job>& job) {
     if (job.ok()) remote.Print(*job, JobText(*job));

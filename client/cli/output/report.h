@@ -6,11 +6,8 @@
 
 namespace harmonium::cli {
 
-// What a problem in this format calls its objective.
-std::string ObjectiveName(const std::string& format);
-
 // Short summaries for people.
-std::string ResultText(const v1::Result& result, const std::string& format);
+std::string ResultText(const v1::Result& result, const std::string& format = "");
 std::string JobText(const v1::Job& job);
 std::string JobLine(const v1::Job& job);
 std::string SummaryText(const v1::ModelSummary& summary);

@@ -4,21 +4,18 @@
 #include <string>
 
 #include "absl/status/status.h"
-
-namespace CLI {  // NOLINT(readability-identifier-naming)
-class App;
-}  // namespace CLI
+#include "flags/flags.h"
 
 namespace harmonium::cli {
 
 // What the chosen command does. Parsing the flags sets it, and reports wrong usage.
 using Action = std::function<absl::Status()>;
 
-void AddSolveCommand(CLI::App& app, Action& action);
-void AddCompleteCommand(CLI::App& app, Action& action);
-void AddJobCommands(CLI::App& app, Action& action);
-void AddModelCommands(CLI::App& app, Action& action);
-void AddHealthCommand(CLI::App& app, Action& action);
+void AddSolveCommand(flags::Command app, Action& action);
+void AddCompleteCommand(flags::Command app, Action& action);
+void AddJobCommands(flags::Command app, Action& action);
+void AddModelCommands(flags::Command app, Action& action);
+void AddHealthCommand(flags::Command app, Action& action);
 
 // Puts a file, which the user knows, in place of the request's field that held it.
 inline absl::Status AboutFile(const absl::Status& status, const std::string& field,

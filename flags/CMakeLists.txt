@@ -1,0 +1,5 @@
+find_package(CLI11 REQUIRED)
+add_library(harmonium_flags STATIC flags.cc)
+harmonium_configure(harmonium_flags)
+target_compile_options(harmonium_flags PRIVATE ${HARMONIUM_LIGHT})
+target_link_libraries(harmonium_flags PUBLIC absl::status absl::time PRIVATE CLI11::CLI11)
