@@ -26,6 +26,7 @@ add_subdirectory(core)
 add_subdirectory(client)
 
 if(HARMONIUM_PROGRAMS)
+  add_subdirectory(flags)
   add_subdirectory(server)
   add_custom_target(programs DEPENDS harmonium harmoniumd)
   include(cmake/install.cmake)

@@ -1,7 +1,8 @@
 include(CMakePackageConfigHelpers)
 
 install(TARGETS harmonium harmoniumd)
-foreach(name client core anneal base constraints formats harmony quadratic tour
+foreach(name client core anneal base completion constraint_model constraints formats geometry
+             quadratic tables tour
              messages stubs health_messages health_stubs)
   set_target_properties(harmonium_${name} PROPERTIES EXPORT_NAME ${name})
   install(TARGETS harmonium_${name} EXPORT harmonium-targets

@@ -11,12 +11,40 @@ function(harmonium_configure target)
                          $<$<BOOL:${HARMONIUM_WERROR}>:-Werror>)
 endfunction()
 
-# harmonium_library(NAME FOLDER DEPENDENCY...) builds harmonium_NAME from the folder's sources.
-function(harmonium_library name folder)
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cc)
+# Outside the core little time is spent, and light optimisation compiles far sooner.
+set(HARMONIUM_LIGHT $<$<CONFIG:Release>:-O1>)
+
+# harmonium_headers(GROUP DEPENDENCY...) precompiles cmake/precompiled/GROUP.h, since most sources
+# take less time to compile than the headers that they include.
+function(harmonium_headers group)
+  set(target harmonium_${group}_headers)
+  file(CONFIGURE OUTPUT ${target}.cc CONTENT "")
+  add_library(${target} OBJECT EXCLUDE_FROM_ALL ${CMAKE_CURRENT_BINARY_DIR}/${target}.cc)
+  harmonium_configure(${target})
+  target_link_libraries(${target} PRIVATE ${ARGN})
+  target_precompile_headers(${target} PRIVATE ${PROJECT_SOURCE_DIR}/cmake/precompiled/${group}.h)
+  if(NOT group STREQUAL core)
+    target_compile_options(${target} PRIVATE ${HARMONIUM_LIGHT} -pthread)
+  endif()
+endfunction()
+
+# Compiles a target with a group's headers. Their flags must agree, and some libraries add -pthread.
+function(harmonium_use_headers target group)
+  target_precompile_headers(${target} REUSE_FROM harmonium_${group}_headers)
+  if(NOT group STREQUAL core)
+    target_compile_options(${target} PRIVATE ${HARMONIUM_LIGHT} -pthread)
+  endif()
+endfunction()
+
+# harmonium_library(NAME GROUP FOLDERS DEPENDENCY...) builds harmonium_NAME from the sources under a
+# list of folders, with a group's headers.
+function(harmonium_library name group folders)
+  list(TRANSFORM folders APPEND /*.cc)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folders})
   list(FILTER sources EXCLUDE REGEX "/main\\.cc$")
   add_library(harmonium_${name} STATIC ${sources})
   harmonium_configure(harmonium_${name})
+  harmonium_use_headers(harmonium_${name} ${group})
   target_link_libraries(harmonium_${name} PUBLIC ${ARGN})
 endfunction()
 
@@ -32,6 +60,7 @@ function(harmonium_protos name root)
   add_library(harmonium_${name} STATIC ${sources})
   target_include_directories(harmonium_${name} SYSTEM PUBLIC $<BUILD_INTERFACE:${out}>)
   target_link_libraries(harmonium_${name} PUBLIC protobuf::libprotobuf)
+  target_compile_options(harmonium_${name} PRIVATE $<$<CONFIG:Release>:-O2>)
 endfunction()
 
 # harmonium_stubs(NAME ROOT STEM MESSAGES) builds the gRPC code of ROOT/STEM.proto.
@@ -44,5 +73,5 @@ function(harmonium_stubs name root stem messages)
             --plugin=protoc-gen-grpc=$<TARGET_FILE:gRPC::grpc_cpp_plugin> ${root}/${stem}.proto)
   add_library(harmonium_${name} STATIC ${out}/${stem}.grpc.pb.cc)
   target_link_libraries(harmonium_${name} PUBLIC ${messages} gRPC::grpc++)
-  target_compile_options(harmonium_${name} PUBLIC ${HARMONIUM_QUIET_ABSEIL})
+  target_compile_options(harmonium_${name} PUBLIC ${HARMONIUM_QUIET_ABSEIL} PRIVATE ${HARMONIUM_LIGHT})
 endfunction()
