@@ -3,6 +3,9 @@ foreach(package OpenSSL PostgreSQL prometheus-cpp spdlog SQLite3)
 endforeach()
 
 harmonium_library(convert messages convert harmonium_formats harmonium_store_messages)
+# These two look at every byte of a large request.
+set_source_files_properties(convert/json_scan.cc convert/message_weight.cc PROPERTIES
+                            COMPILE_OPTIONS $<$<CONFIG:Release>:-O2>)
 harmonium_library(jobs core jobs harmonium_anneal Threads::Threads)
 harmonium_library(store core store harmonium_base PostgreSQL::PostgreSQL SQLite3::SQLite3)
 harmonium_library(telemetry messages telemetry absl::statusor harmonium_messages prometheus-cpp::pull

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "core/constraints/kernels/kernels.h"
-
 namespace harmonium::constraints {
 
 int64_t CostTable::Reserve(uint32_t variable, const Assignment& assignment) {
@@ -102,7 +100,7 @@ double CostTable::Interplay(Assignment& assignment) const {
 }
 
 void CostTable::Update(Assignment& assignment) {
-  const auto add_difference = BestKernels().add_difference;
+  const auto add_difference = kernels_.add_difference;
   for (const uint32_t variable : assignment.moved) {
     const size_t from = assignment.now[variable] - assignment.variables[variable].first;
     const size_t to = assignment.next[variable] - assignment.variables[variable].first;

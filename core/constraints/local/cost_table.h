@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "core/base/grouped.h"
+#include "core/constraints/kernels/kernels.h"
 #include "core/constraints/local/assignment.h"
 
 namespace harmonium::constraints {
@@ -98,6 +99,7 @@ class CostTable {
 
   std::vector<int64_t> origins_;  // Where a variable's value 0 would lie in costs_.
   std::vector<double> costs_;
+  Kernels kernels_ = BestKernels();
   std::deque<Matrix> matrices_;
   absl::flat_hash_map<std::pair<size_t, std::string_view>, const Matrix*> by_columns_and_bytes_;
   std::vector<Pair> pairs_;

@@ -189,7 +189,7 @@ class Kicks final : public Tactic {
   // Each woken variable takes its cheapest value, until all are content or the step grows long.
   void Descend() {
     const Domains& domains = incumbent_.domains();
-    const auto least_of = BestKernels().least;
+    const auto least_of = kernels_.least;
     while (!awake_.empty() && state_->assignment.ticks < kTuning.longest_descent) {
       const uint32_t variable = awake_.front();
       awake_.pop_front();
@@ -273,6 +273,7 @@ class Kicks final : public Tactic {
   double cells_;
   const ConstraintModel& model_;
   Random& random_;
+  const Kernels kernels_ = BestKernels();
   double breach_cost_;
   std::unique_ptr<State> state_;
   std::vector<uint32_t> movable_;

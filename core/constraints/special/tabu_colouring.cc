@@ -5,7 +5,6 @@
 
 #include "core/base/audit.h"
 #include "core/base/tuning.h"
-#include "core/constraints/kernels/kernels.h"
 #include "hwy/base.h"
 
 namespace harmonium::constraints {
@@ -59,8 +58,8 @@ Ticks TabuColouring::Step() {
   ++steps_;
   const size_t count = std::min(clashing_.size(), kTuning.most_scanned);
   const uint32_t* vertices = &*clashing_.begin() + random_.Below(clashing_.size() - count + 1);
-  BestKernels().cheapest_free(counts_.data(), free_at_.data(), width_, {vertices, count}, steps_,
-                              cheapest_.data());
+  kernels_.cheapest_free(counts_.data(), free_at_.data(), width_, {vertices, count}, steps_,
+                         cheapest_.data());
   int32_t least = INT32_MAX;
   for (size_t k = 0; k < count; ++k) {
     cheapest_[k] -= counts_[vertices[k] * width_ + colours_[vertices[k]]];

@@ -6,6 +6,7 @@
 #include "core/anneal/solution.h"
 #include "core/base/grouped.h"
 #include "core/base/index_set.h"
+#include "core/constraints/kernels/kernels.h"
 
 namespace harmonium::constraints {
 
@@ -29,6 +30,7 @@ class TabuColouring {
 
   const Grouped<uint32_t>& neighbours_;
   Random& random_;
+  const Kernels kernels_ = BestKernels();
   size_t width_ = 0;  // The number of colours, padded for the kernel.
   Values colours_;
   Buffer<int32_t> counts_;   // By vertex and colour: how many neighbours have it.
