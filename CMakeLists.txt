@@ -3,6 +3,7 @@ project(harmonium VERSION 0.1.0 LANGUAGES C CXX)
 
 option(HARMONIUM_PROGRAMS "Build the server and the command line" ${PROJECT_IS_TOP_LEVEL})
 option(HARMONIUM_TESTS "Build the tests" ${HARMONIUM_PROGRAMS})
+option(HARMONIUM_UNITY "Compile each library as one source, which is faster from scratch" ON)
 option(HARMONIUM_WERROR "Treat warnings as errors" OFF)
 
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 16)

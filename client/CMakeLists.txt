@@ -1,4 +1,4 @@
-harmonium_library(client grpc cpp/harmonium harmonium_stubs harmonium_health_stubs absl::statusor
+harmonium_library(client messages cpp/harmonium harmonium_stubs harmonium_health_stubs absl::statusor
                   LibArchive::LibArchive ZLIB::ZLIB)
 target_include_directories(harmonium_client PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/cpp>)
 add_library(harmonium::client ALIAS harmonium_client)

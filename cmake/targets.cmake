@@ -36,6 +36,22 @@ function(harmonium_use_headers target group)
   endif()
 endfunction()
 
+# Compiles a target's sources as one. Even with precompiled headers, each source would instantiate the
+# same templates again, which is most of its time. So file-local names must differ within a library,
+# but for the Tuning that each algorithm has, which is renamed here.
+function(harmonium_unite target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${HARMONIUM_UNITY} UNITY_BUILD_BATCH_SIZE 0
+                        UNITY_BUILD_UNIQUE_ID HARMONIUM_SOURCE)
+  set_property(TARGET ${target} PROPERTY UNITY_BUILD_CODE_BEFORE_INCLUDE
+               "#include \"cmake/precompiled/own_tuning.h\"")
+  # GCC takes each included source for a header, and would warn of its file-local types.
+  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
+  # A Highway kernel includes itself, once for each instruction set.
+  get_target_property(kernels ${target} SOURCES)
+  list(FILTER kernels INCLUDE REGEX "/kernels\\.cc$")
+  set_source_files_properties(${kernels} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+endfunction()
+
 # harmonium_library(NAME GROUP FOLDERS DEPENDENCY...) builds harmonium_NAME from the sources under a
 # list of folders, with a group's headers.
 function(harmonium_library name group folders)
@@ -45,6 +61,7 @@ function(harmonium_library name group folders)
   add_library(harmonium_${name} STATIC ${sources})
   harmonium_configure(harmonium_${name})
   harmonium_use_headers(harmonium_${name} ${group})
+  harmonium_unite(harmonium_${name})
   target_link_libraries(harmonium_${name} PUBLIC ${ARGN})
 endfunction()
 

@@ -9,4 +9,3 @@ harmonium_stubs(health_stubs ${CMAKE_CURRENT_SOURCE_DIR} grpc/health/v1/health
                 harmonium_health_messages)
 
 harmonium_headers(messages harmonium_messages absl::statusor Threads::Threads)
-harmonium_headers(grpc harmonium_stubs absl::statusor Threads::Threads)

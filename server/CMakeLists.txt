@@ -4,7 +4,7 @@ endforeach()
 
 harmonium_library(convert messages convert harmonium_formats harmonium_store_messages)
 # These two look at every byte of a large request.
-set_source_files_properties(convert/json_scan.cc convert/message_weight.cc PROPERTIES
+set_source_files_properties(convert/json_scan.cc convert/message_weight.cc PROPERTIES SKIP_PRECOMPILE_HEADERS ON
                             COMPILE_OPTIONS $<$<CONFIG:Release>:-O2>)
 harmonium_library(jobs core jobs harmonium_anneal Threads::Threads)
 harmonium_library(store core store harmonium_base PostgreSQL::PostgreSQL SQLite3::SQLite3)
@@ -13,7 +13,7 @@ harmonium_library(telemetry messages telemetry absl::statusor harmonium_messages
 harmonium_library(durable messages durable harmonium_convert harmonium_jobs harmonium_store
                   harmonium_telemetry OpenSSL::Crypto)
 harmonium_library(service messages service harmonium_durable absl::str_format)
-harmonium_library(grpc grpc grpc harmonium_service harmonium_stubs harmonium_health_messages absl::time
+harmonium_library(grpc messages grpc harmonium_service harmonium_stubs harmonium_health_messages absl::time
                   gRPC::grpc++_reflection OpenSSL::SSL)
 
 add_executable(harmoniumd main.cc)

@@ -9,7 +9,7 @@
 namespace harmonium::convert {
 namespace {
 
-using Proto = v1::TourProblem;
+using v1::TourProblem;
 using Numbers = google::protobuf::RepeatedField<double>;
 using Axes = std::vector<std::pair<const char*, const Numbers*>>;
 
@@ -47,18 +47,18 @@ absl::Status SetMatrix(const Numbers& entries, geometry::Distances& distances,
   return absl::OkStatus();
 }
 
-std::string CellOf(const Proto::Columns::Column& column, size_t row) {
+std::string CellOf(const TourProblem::Columns::Column& column, size_t row) {
   if (row == 0) return column.title();
   const auto k = static_cast<int>(row - 1);
   if (column.numbers().empty()) return column.texts(k);
   return std::isnan(column.numbers(k)) ? "" : NumberText(column.numbers(k));
 }
 
-absl::StatusOr<tour::Spec> ReadColumns(const Proto::Columns& given, Checkpoint& checkpoint) {
+absl::StatusOr<tour::Spec> ReadColumns(const TourProblem::Columns& given, Checkpoint& checkpoint) {
   const auto& columns = given.columns();
   if (columns.empty()) return Invalid("has no columns");
   const int rows = std::max(columns[0].numbers_size(), columns[0].texts_size());
-  for (const Proto::Columns::Column& column : columns) {
+  for (const TourProblem::Columns::Column& column : columns) {
     const auto [fewer, more] = std::minmax({column.numbers_size(), column.texts_size()});
     if (fewer != 0 || more != rows)
       return Invalid(Quoted(column.title()), " must have either ", rows,
@@ -69,7 +69,7 @@ absl::StatusOr<tour::Spec> ReadColumns(const Proto::Columns& given, Checkpoint& 
   return formats::ReadPointColumns(table, given.places(), checkpoint);
 }
 
-absl::Status SetDistances(const Proto& problem, geometry::Distances& distances,
+absl::Status SetDistances(const TourProblem& problem, geometry::Distances& distances,
                           Checkpoint& checkpoint) {
   if (problem.has_matrix()) return SetMatrix(problem.matrix().distances(), distances, checkpoint);
   if (problem.has_places()) {
@@ -84,8 +84,8 @@ absl::Status SetDistances(const Proto& problem, geometry::Distances& distances,
   return SetPoints(axes, distances, checkpoint);
 }
 
-absl::StatusOr<std::vector<tour::Leg>> ToLegs(const Proto::Edges& edges, formats::StopFinder& stops,
-                                              Checkpoint& checkpoint) {
+absl::StatusOr<std::vector<tour::Leg>> ToLegs(const TourProblem::Edges& edges,
+                                              formats::StopFinder& stops, Checkpoint& checkpoint) {
   if (edges.from_size() != edges.to_size())
     return Invalid("to: has ", edges.to_size(), " entries, but from has ", edges.from_size());
   if (edges.from_names_size() != edges.to_names_size()) {
@@ -107,7 +107,7 @@ absl::StatusOr<std::vector<tour::Leg>> ToLegs(const Proto::Edges& edges, formats
 
 }  // namespace
 
-ModelOrError ToModel(const Proto& problem, const formats::RouteChoices& route,
+ModelOrError ToModel(const TourProblem& problem, const formats::RouteChoices& route,
                      Checkpoint& checkpoint) {
   tour::Spec spec;
   if (problem.has_columns()) {

@@ -15,7 +15,7 @@ namespace harmonium::service {
 namespace {
 
 // Of a time limit. The rest covers a slower pace than was forecast, and the summary.
-constexpr double kLearningShare = 0.8;
+constexpr double kShareForLearning = 0.8;
 constexpr Seconds kUpdateInterval{0.1};
 
 class CreateModelCall final : public PoolCall, public jobs::TaskJob::Handler {
@@ -55,7 +55,7 @@ class CreateModelCall final : public PoolCall, public jobs::TaskJob::Handler {
 
   Task<> Run(Context& context) override {
     context_ = &context;
-    budget_ = unlearned_.LearningBudget(kLearningShare * context.horizon());
+    budget_ = unlearned_.LearningBudget(kShareForLearning * context.horizon());
     model_ = co_await unlearned_.Finish(budget_, options_.seed, context.pace);
   }
 

@@ -7,9 +7,9 @@
 namespace harmonium::store {
 namespace {
 
-constexpr const char* kColumns = "number, name, created_ms, summary";
+constexpr const char* kModelColumns = "number, name, created_ms, summary";
 
-ModelRecord ToRecord(Row& row) {
+ModelRecord ToModelRecord(Row& row) {
   return {row[0].number, std::move(row[1].text), row[2].number, std::move(row[3].text),
           row.size() > 4 ? std::move(row[4].text) : ""};
 }
@@ -30,20 +30,20 @@ absl::StatusOr<ModelRecord> CreateModel(Database& database, const std::string& o
   std::vector<Row> rows = database.Query(
       absl::StrCat("INSERT INTO harmonium_models (owner, name, created_ms, summary, content)"
                    " VALUES ($1, $2, {now}, $3, $4) ON CONFLICT DO NOTHING RETURNING ",
-                   kColumns),
+                   kModelColumns),
       {owner, model.name, Blob{model.summary}, Blob{model.content}});
   if (rows.empty()) return ModelExists();
-  return ToRecord(rows[0]);
+  return ToModelRecord(rows[0]);
 }
 
 absl::StatusOr<ModelRecord> GetModel(Database& database, const std::string& owner,
                                      const std::string& name, bool with_content) {
   std::vector<Row> rows =
-      database.Query(absl::StrCat("SELECT ", kColumns, with_content ? ", content" : "",
+      database.Query(absl::StrCat("SELECT ", kModelColumns, with_content ? ", content" : "",
                                   " FROM harmonium_models WHERE owner = $1 AND name = $2"),
                      {owner, name});
   if (rows.empty()) return NoSuchModel(name);
-  return ToRecord(rows[0]);
+  return ToModelRecord(rows[0]);
 }
 
 std::vector<ModelRecord> ListModels(Database& database, const std::string& owner,
@@ -51,10 +51,10 @@ std::vector<ModelRecord> ListModels(Database& database, const std::string& owner
   std::vector<ModelRecord> records;
   for (Row& row : database.Query(
            absl::StrCat(
-               "SELECT ", kColumns,
+               "SELECT ", kModelColumns,
                " FROM harmonium_models WHERE owner = $1 AND name > $2 ORDER BY name LIMIT $3"),
            {owner, after, most})) {
-    records.push_back(ToRecord(row));
+    records.push_back(ToModelRecord(row));
   }
   return records;
 }

@@ -76,7 +76,7 @@ struct Tuning {
 };
 const Tuning kTuning;
 
-constexpr size_t kChains = 4;
+constexpr size_t kTemperedChains = 4;
 
 class Sampler {
  public:
@@ -250,7 +250,7 @@ class Sampler {
     const Ticks end = budget_.pace.spent() + allowed;
     const auto affordable = [&] {
       return (end - budget_.pace.spent()) /
-             (kTuning.round_caution * kChains * blocks_.sweep_cost());
+             (kTuning.round_caution * kTemperedChains * blocks_.sweep_cost());
     };
     for (double sweeps = std::clamp(affordable(), 1.0, kTuning.first_round);;
          sweeps = std::min(kTuning.round_growth * sweeps, affordable())) {
@@ -263,7 +263,8 @@ class Sampler {
           chain.replicas = {std::move(replica)};
         agreeing += Possible(harmony_) && ranking_.Tied(harmony_, before) ? 1 : 0;
       }
-      if ((agreeing == kChains && query_options_.probabilities) || affordable() < sweeps) break;
+      if ((agreeing == kTemperedChains && query_options_.probabilities) || affordable() < sweeps)
+        break;
     }
   }
 
@@ -310,7 +311,7 @@ class Sampler {
 
   Task<> Temper(Answer& answer) {
     const double cold = network_.temperature > 0 ? network_.temperature : frozen_;
-    const double sweeps = budget_.left() / (kChains * blocks_.sweep_cost());
+    const double sweeps = budget_.left() / (kTemperedChains * blocks_.sweep_cost());
     const auto most_rungs = static_cast<size_t>(
         std::clamp(std::sqrt(sweeps) / kTuning.crossing_margin, 2.0, kTuning.most_rungs));
     Ladder ladder(cold, std::max(hot_, kTuning.least_span * cold),
@@ -348,7 +349,7 @@ class Sampler {
   std::vector<double> softened_;
   double hot_ = 1;
   double frozen_ = 1;
-  std::array<Chain, kChains> chains_;
+  std::array<Chain, kTemperedChains> chains_;
 };
 
 }  // namespace

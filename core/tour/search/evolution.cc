@@ -82,9 +82,9 @@ Task<Tour> FreshTour(const Team& team, Strand& strand) {
 }
 
 // The leader's part between generations.
-class Lead {
+class GenerationLeader {
  public:
-  Lead(Team& team, Ticks length, Strand& strand)
+  GenerationLeader(Team& team, Ticks length, Strand& strand)
       : team_(team),
         strand_(strand),
         round_(strand, length, kTuning.slack * length),
@@ -165,7 +165,7 @@ Task<> Evolve(Team& team, Ticks length, Strand& strand) {
   co_await strand.Meet();
   Crossover crossover(team.candidates(), team.tours.size(), strand);
   for (const std::unique_ptr<Tour>& tour : team.tours) co_await crossover.Count(*tour);
-  std::optional<Lead> lead;
+  std::optional<GenerationLeader> lead;
   if (self == 0) lead.emplace(team, std::max(length / 2, end - strand.spent()), strand);
 
   for (std::optional<size_t> cycles;;) {

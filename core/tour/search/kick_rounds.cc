@@ -39,9 +39,9 @@ Ticks Replay(const Exchange& change, Tour& tour) {
 }
 
 // The leader's part of each meeting.
-class Lead {
+class KickLeader {
  public:
-  Lead(Team& team, Ticks length, Strand& strand)
+  KickLeader(Team& team, Ticks length, Strand& strand)
       : team_(team),
         strand_(strand),
         round_(strand, length, 1.5 * team.consider_cost() + kTuning.slack * length) {
@@ -90,7 +90,7 @@ class Lead {
 
 Task<> AnnealWithKicks(Team& team, Ticks length, Strand& strand) {
   const uint32_t self = strand.index();
-  std::optional<Lead> lead;
+  std::optional<KickLeader> lead;
   if (self == 0) {
     team.tours = std::vector<std::unique_ptr<Tour>>(strand.count());
     lead.emplace(team, length, strand);

@@ -6,7 +6,7 @@
 namespace harmonium::formats {
 namespace {
 
-ModelOrError Parse(std::string_view format, std::string_view text) {
+ModelOrError ParseQuadratic(std::string_view format, std::string_view text) {
   Checkpoint checkpoint;
   return Read(format, text, checkpoint);
 }
@@ -19,14 +19,16 @@ TEST(MaxCutFormat, ReadsTheSameGraphHoweverItIsSaved) {
            "\uFEFF3 2 \n\n\t1\t2\t+4\n  \n2 3 -15e-1",
            "# a title\n% and a note\n3 2\n1.0 2.0 4.0\n002 3 -1.5\n\n",
        }) {
-    const auto model = Parse("maxcut", text).value();
+    const auto model = ParseQuadratic("maxcut", text).value();
     EXPECT_EQ(model->Evaluate({0, 1, 0}).energy, -2.5) << text;
     EXPECT_EQ(model->Evaluate({0, 1, 1}).energy, -4) << text;
   }
 }
 
 TEST(MaxCutFormat, RefusalsNameTheLineAndTheCause) {
-  const auto refusal = [](std::string_view text) { return Parse("maxcut", text).status(); };
+  const auto refusal = [](std::string_view text) {
+    return ParseQuadratic("maxcut", text).status();
+  };
   EXPECT_THAT(refusal(""), IsRefusal("empty"));
   EXPECT_THAT(refusal("2000000000 1\n1 2 1\n"), IsRefusal("line 1: the header's variable count"));
   EXPECT_THAT(refusal("3 60000000\n1 2 1\n"), IsRefusal("ends after 1 rows"));
@@ -46,19 +48,19 @@ TEST(MaxCutFormat, RefusalsNameTheLineAndTheCause) {
 }
 
 TEST(BiqMacFormat, AnOffDiagonalEntryStandsForBothTriangles) {
-  EXPECT_EQ(Parse("biqmac", "2 2\n1 1 -3\n1 2 5\n").value()->Evaluate({1, 1}).energy, 7);
+  EXPECT_EQ(ParseQuadratic("biqmac", "2 2\n1 1 -3\n1 2 5\n").value()->Evaluate({1, 1}).energy, 7);
 }
 
 TEST(QuboFormat, ReadsQbsolvFiles) {
   const auto model =
-      Parse("qubo", "c note\nP QUBO 0 4 2 1\n0 0 -3\n3 3 1\nc couplers\n0 3 5\n").value();
+      ParseQuadratic("qubo", "c note\nP QUBO 0 4 2 1\n0 0 -3\n3 3 1\nc couplers\n0 3 5\n").value();
   EXPECT_EQ(model->Evaluate({1, 0, 0, 1}).energy, 3);
-  EXPECT_THAT(Parse("qubo", "0 0 1\n").status(), IsRefusal("line 1: expected the header"));
-  EXPECT_THAT(Parse("qubo", "p qubo 0 4 2 1\n0 0 -3\n").status(), IsRefusal("declares 3"));
+  EXPECT_THAT(ParseQuadratic("qubo", "0 0 1\n").status(), IsRefusal("line 1: expected the header"));
+  EXPECT_THAT(ParseQuadratic("qubo", "p qubo 0 4 2 1\n0 0 -3\n").status(), IsRefusal("declares 3"));
 }
 
 TEST(Formats, AnUnknownNameListsTheKnownOnes) {
-  EXPECT_THAT(Parse("rudy", "").status(), IsRefusal("maxcut, biqmac"));
+  EXPECT_THAT(ParseQuadratic("rudy", "").status(), IsRefusal("maxcut, biqmac"));
 }
 
 TEST(Formats, ALongReadCanBeInterrupted) {

@@ -8,7 +8,8 @@ namespace {
 
 using testing::ElementsAre;
 
-ModelOrError Parse(std::string_view format, std::string_view text, const RouteChoices& route = {}) {
+ModelOrError ParseTour(std::string_view format, std::string_view text,
+                       const RouteChoices& route = {}) {
   Checkpoint checkpoint;
   return Read(format, text, checkpoint, route);
 }
@@ -16,7 +17,7 @@ ModelOrError Parse(std::string_view format, std::string_view text, const RouteCh
 double Leg(const std::string& type, const std::string& first, const std::string& second) {
   const std::string text = "TYPE: TSP\nDIMENSION : 2\nEDGE_WEIGHT_TYPE:" + type +
                            "\nNODE_COORD_SECTION\n2 " + second + "\n1 " + first;
-  return Parse("tsplib", text).value()->Evaluate({0, 1}).energy / 2;
+  return ParseTour("tsplib", text).value()->Evaluate({0, 1}).energy / 2;
 }
 
 TEST(Tsplib, EachWeightTypeHasItsOwnRounding) {
@@ -46,8 +47,8 @@ TEST(Tsplib, EveryMatrixLayoutGivesTheSameDistances) {
            {"upper_diag_col", "0 1 0 2 8 0 4 16 32 0"},
        }) {
     const auto model =
-        Parse("tsplib", "DIMENSION: 4\r\nEDGE_WEIGHT_TYPE: EXPLICIT\r\nEDGE_WEIGHT_FORMAT: " +
-                            layout + " \r\nEDGE_WEIGHT_SECTION\r\n" + weights + "\r\n EOF\r\n")
+        ParseTour("tsplib", "DIMENSION: 4\r\nEDGE_WEIGHT_TYPE: EXPLICIT\r\nEDGE_WEIGHT_FORMAT: " +
+                                layout + " \r\nEDGE_WEIGHT_SECTION\r\n" + weights + "\r\n EOF\r\n")
             .value();
     EXPECT_EQ(model->Evaluate({0, 1, 2, 3}).energy, 1 + 8 + 32 + 4) << layout;
     EXPECT_EQ(model->Evaluate({0, 2, 1, 3}).energy, 2 + 8 + 16 + 4) << layout;
@@ -57,18 +58,19 @@ TEST(Tsplib, EveryMatrixLayoutGivesTheSameDistances) {
 TEST(Tsplib, FixedEdgesAreRequiredAndFaultsAreNamed) {
   const std::string header = "DIMENSION: 4\nEDGE_WEIGHT_TYPE: MAN_2D\n";
   const std::string nodes = "NODE_COORD_SECTION\n1 0 0\n2 0 1\n3 1 1\n4 1 0\n";
-  EXPECT_EQ(ObjectiveOf(
-                Solve(Parse("tsplib", header + "FIXED_EDGES_SECTION\n1 3\n-1\n" + nodes).value())),
+  EXPECT_EQ(ObjectiveOf(Solve(
+                ParseTour("tsplib", header + "FIXED_EDGES_SECTION\n1 3\n-1\n" + nodes).value())),
             6);
-  EXPECT_THAT(Parse("tsplib", header + nodes + "5 2 2").status(),
+  EXPECT_THAT(ParseTour("tsplib", header + nodes + "5 2 2").status(),
               IsRefusal("line 8: expected a keyword"));
-  EXPECT_THAT(Parse("tsplib", header + nodes.substr(0, 37) + "EOF\n\n\n\n").status(),
+  EXPECT_THAT(ParseTour("tsplib", header + nodes.substr(0, 37) + "EOF\n\n\n\n").status(),
               IsRefusal("fewer than the 4 nodes"));
-  EXPECT_THAT(Parse("tsplib", header).status(), IsRefusal("no NODE_COORD_SECTION"));
-  EXPECT_THAT(Parse("tsplib", "DIMENSION: 2000000000\n").status(), IsRefusal("line 1: DIMENSION"));
-  EXPECT_THAT(Parse("tsplib", "EDGE_WEIGHT_TYPE: XRAY1\n").status(),
+  EXPECT_THAT(ParseTour("tsplib", header).status(), IsRefusal("no NODE_COORD_SECTION"));
+  EXPECT_THAT(ParseTour("tsplib", "DIMENSION: 2000000000\n").status(),
+              IsRefusal("line 1: DIMENSION"));
+  EXPECT_THAT(ParseTour("tsplib", "EDGE_WEIGHT_TYPE: XRAY1\n").status(),
               IsRefusal("\"XRAY1\" is not supported"));
-  EXPECT_THAT(Parse("tsplib", "TYPE: CVRP\n").status(), IsRefusal("CVRP"));
+  EXPECT_THAT(ParseTour("tsplib", "TYPE: CVRP\n").status(), IsRefusal("CVRP"));
 }
 
 TEST(PointsFormat, ReadsATableHoweverASpreadsheetSavesIt) {
@@ -81,17 +83,18 @@ TEST(PointsFormat, ReadsATableHoweverASpreadsheetSavesIt) {
            "sep=;\nid;name;x;y\n7;a;0;0.5\n7;b;3000;4000.5\n",
            "\tx_coord\ty_coord\r a \t0\t0,5\rb\t3 000\t4 000,5\r",
        }) {
-    const ModelOrError model = Parse("points", text);
+    const ModelOrError model = ParseTour("points", text);
     ASSERT_TRUE(model.ok()) << text << model.status();
     EXPECT_EQ((*model)->Evaluate({0, 1}).energy, 10'000) << text;
     EXPECT_THAT((*model)->Labels({1, 0}), ElementsAre("b", "a")) << text;
   }
-  EXPECT_NEAR(Parse("points", "LNG;Lat\n10,000;0\n10,000;1,000\n").value()->Evaluate({0, 1}).energy,
-              222.39, 0.01);
+  EXPECT_NEAR(
+      ParseTour("points", "LNG;Lat\n10,000;0\n10,000;1,000\n").value()->Evaluate({0, 1}).energy,
+      222.39, 0.01);
 }
 
 TEST(PointsFormat, RefusalsNameTheLineAndTheCause) {
-  const auto refusal = [](std::string_view text) { return Parse("points", text).status(); };
+  const auto refusal = [](std::string_view text) { return ParseTour("points", text).status(); };
   EXPECT_THAT(refusal("1,2\n3,4\n"), IsRefusal("no header row"));
   EXPECT_THAT(refusal("x,y\n\n1,\n"), IsRefusal("line 3: column \"y\" is empty"));
   EXPECT_THAT(refusal("x,y\n1,2\n1,north\n"), IsRefusal("line 3: column \"y\": \"north\""));
@@ -115,18 +118,19 @@ TEST(PointsFormat, RefusalsNameTheLineAndTheCause) {
 
 TEST(PointsFormat, StopsThatShareANameAreToldApart) {
   const auto model =
-      Parse("points", "name,x,y\nDepot,0,0\nShop,1,2\nShop,3,4\nBar,5,6\nDepot,0,0\n");
+      ParseTour("points", "name,x,y\nDepot,0,0\nShop,1,2\nShop,3,4\nBar,5,6\nDepot,0,0\n");
   EXPECT_THAT(model.value()->Labels({0, 1, 2, 3, 4}),
               ElementsAre("Depot", "Shop (1 2)", "Shop (3 4)", "Bar", "Depot #2"));
-  EXPECT_THAT(Parse("points", "id,city,x,y\np,Bonn,0,0\nq,Bonn,1,1\nr,Ulm,2,0\n")
+  EXPECT_THAT(ParseTour("points", "id,city,x,y\np,Bonn,0,0\nq,Bonn,1,1\nr,Ulm,2,0\n")
                   .value()
                   ->Labels({0, 1, 2}),
               ElementsAre("p", "q", "r"));
 }
 
 TEST(MatrixFormat, APivotTablesTotalsAreNoStop) {
-  EXPECT_THAT(Parse("matrix", ",a,b,Grand Total\na,0,1,1\nb,2,0,2\nGrand Total,2,1,3\n").status(),
-              IsRefusal("line 4: looks like a row of totals"));
+  EXPECT_THAT(
+      ParseTour("matrix", ",a,b,Grand Total\na,0,1,1\nb,2,0,2\nGrand Total,2,1,3\n").status(),
+      IsRefusal("line 4: looks like a row of totals"));
 }
 
 TEST(PointsFormat, ReorderingKeepsEveryColumnAndDisarmsFormulas) {
@@ -148,28 +152,30 @@ TEST(MatrixFormat, ReadsASquareWithOrWithoutNames) {
            ",30,10,20\n10,20,0,1.5\n20,2,30,0\n30,0,4,40\n",
            ",1.5,20\n30,,2\n4,40,\n",
        }) {
-    const ModelOrError model = Parse("matrix", text);
+    const ModelOrError model = ParseTour("matrix", text);
     ASSERT_TRUE(model.ok()) << text << model.status();
     ASSERT_EQ((*model)->size(), 3) << text;
     EXPECT_EQ((*model)->Evaluate({0, 1, 2}).energy, 7.5) << text;
   }
-  EXPECT_THAT(Parse("matrix", "0,1,2\n1,0,2\n").status(), IsRefusal("must be a square"));
-  EXPECT_THAT(Parse("matrix", "0,1,2\n1,0,far\n1,2,0").status(),
+  EXPECT_THAT(ParseTour("matrix", "0,1,2\n1,0,2\n").status(), IsRefusal("must be a square"));
+  EXPECT_THAT(ParseTour("matrix", "0,1,2\n1,0,far\n1,2,0").status(),
               IsRefusal("line 2: column 3: \"far\" is not"));
-  EXPECT_THAT(Parse("matrix", ",a,b\na,0,1\nc,1,0").status(),
+  EXPECT_THAT(ParseTour("matrix", ",a,b\na,0,1\nc,1,0").status(),
               IsRefusal("no column is named \"c\""));
 }
 
 TEST(RouteChoices, NameOrNumberTheEnds) {
   const char* named = "name,x,y\n2,0,0\n1,1,0\nc,5,0\n";
-  EXPECT_THAT(Solve(Parse("points", named, {.start = "1", .end = "c"}).value()).solutions[0].values,
-              ElementsAre(1, 0, 2));
-  EXPECT_THAT(Solve(Parse("points", "x,y\n0,0\n1,0\n5,0\n", {.open = true, .start = "3"}).value())
-                  .solutions[0]
-                  .values,
-              ElementsAre(2, 1, 0));
-  EXPECT_THAT(Parse("points", named, {.start = "3"}).status(), IsRefusal("not a stop's name"));
-  EXPECT_THAT(Parse("maxcut", "0 0", {.open = true}).status(), IsRefusal("only to a tour"));
+  EXPECT_THAT(
+      Solve(ParseTour("points", named, {.start = "1", .end = "c"}).value()).solutions[0].values,
+      ElementsAre(1, 0, 2));
+  EXPECT_THAT(
+      Solve(ParseTour("points", "x,y\n0,0\n1,0\n5,0\n", {.open = true, .start = "3"}).value())
+          .solutions[0]
+          .values,
+      ElementsAre(2, 1, 0));
+  EXPECT_THAT(ParseTour("points", named, {.start = "3"}).status(), IsRefusal("not a stop's name"));
+  EXPECT_THAT(ParseTour("maxcut", "0 0", {.open = true}).status(), IsRefusal("only to a tour"));
 }
 
 }  // namespace
