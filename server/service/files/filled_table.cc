@@ -133,7 +133,7 @@ absl::StatusOr<FilledTable> FillTable(std::string_view query, const v1::Complete
       if (records.width(row) > 0 || records.rows == 1) filler.FillRow(completion, cells);
       ++row;
     }
-    table.text.append(copied, raw.front().data());
+    table.text.append(copied, std::to_address(raw.front().begin()));
     table.text += absl::StrJoin(cells, std::string(1, records.separator));
     copied = std::to_address(raw.back().end());
   };

@@ -23,7 +23,7 @@ v1::SolveRequest RequestFor(const std::string& name, const std::string& text) {
 
 absl::StatusOr<v1::Result> ResultOf(const v1::SolveRequest& request) {
   v1::Result result;
-  const absl::Status status = Embedded(1).Solve(
+  absl::Status status = Embedded(1).Solve(
       request, [&](v1::SolveResponse& response) { result = response.result(); }, {});
   if (!status.ok()) return status;
   return result;
