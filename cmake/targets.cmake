@@ -40,16 +40,16 @@ endfunction()
 # same templates again, which is most of its time. So file-local names must differ within a library,
 # but for the Tuning that each algorithm has, which is renamed here.
 function(harmonium_unite target)
-  set_target_properties(${target} PROPERTIES UNITY_BUILD ${HARMONIUM_UNITY} UNITY_BUILD_BATCH_SIZE 0
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${HARMONIUM_UNITY} UNITY_BUILD_MODE GROUP
                         UNITY_BUILD_UNIQUE_ID HARMONIUM_SOURCE)
   set_property(TARGET ${target} PROPERTY UNITY_BUILD_CODE_BEFORE_INCLUDE
                "#include \"cmake/precompiled/own_tuning.h\"")
   # GCC takes each included source for a header, and would warn of its file-local types.
   target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
   # A Highway kernel includes itself, once for each instruction set.
-  get_target_property(kernels ${target} SOURCES)
-  list(FILTER kernels INCLUDE REGEX "/kernels\\.cc$")
-  set_source_files_properties(${kernels} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+  get_target_property(sources ${target} SOURCES)
+  list(FILTER sources EXCLUDE REGEX "/kernels\\.cc$")
+  set_source_files_properties(${sources} PROPERTIES UNITY_GROUP all)
 endfunction()
 
 # harmonium_library(NAME GROUP FOLDERS DEPENDENCY...) builds harmonium_NAME from the sources under a
@@ -78,6 +78,10 @@ function(harmonium_protos name root)
   target_include_directories(harmonium_${name} SYSTEM PUBLIC $<BUILD_INTERFACE:${out}>)
   target_link_libraries(harmonium_${name} PUBLIC protobuf::libprotobuf)
   target_compile_options(harmonium_${name} PRIVATE $<$<CONFIG:Release>:-O2>)
+  set_target_properties(
+    harmonium_${name} PROPERTIES UNITY_BUILD ${HARMONIUM_UNITY} UNITY_BUILD_BATCH_SIZE 0
+    UNITY_BUILD_UNIQUE_ID HARMONIUM_SOURCE
+    UNITY_BUILD_CODE_BEFORE_INCLUDE "#include \"${PROJECT_SOURCE_DIR}/cmake/precompiled/own_tables.h\"")
 endfunction()
 
 # harmonium_stubs(NAME ROOT STEM MESSAGES) builds the gRPC code of ROOT/STEM.proto.

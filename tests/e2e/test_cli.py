@@ -4,6 +4,7 @@ import json
 import lzma
 import os
 import pty
+import re
 import signal
 import subprocess
 from xml.etree import ElementTree
@@ -130,3 +131,9 @@ def test_a_damaged_gzip_file_is_refused(tmp_path):
     for damaged in (packed.replace(b"1 2 7", b"1 2 8"), packed[:-6]):
         (tmp_path / "graph.maxcut.gz").write_bytes(damaged)
         assert "damaged" in refusal("solve", tmp_path / "graph.maxcut.gz")
+
+
+def test_it_loads_none_of_the_libraries_that_would_slow_its_start():
+    loaded = subprocess.check_output(["ldd", BIN / "harmonium"], text=True)
+    assert "libssl" in loaded
+    assert not re.findall(r"lib(?:grpc|absl|protobuf|icu|pq|sqlite|prometheus|spdlog)\S*", loaded)
