@@ -1,5 +1,3 @@
-// Rounds double in length, so this lets one longer round finish after the last success. ==>
-
 #include "core/anneal/stop_rules.h"
 
 #include <algorithm>
@@ -40,7 +38,6 @@ StallWatch::StallWatch(const Limits& limits, Instant start)
 
 bool StallWatch::Stalled(Instant now, Ticks work, Ticks patience) const {
   if (limit_) return now - improved_at_ >= *limit_;
-  // Rounds double in length, so this lets one longer round finish after the last success.
   return automatic_ &&
          work - improved_work_ >= std::max(patience, kTuning.fruitless_ratio * improved_work_);
 }

@@ -1,8 +1,7 @@
 // Learns a table by stacking (Wolpert, 1992). Three kinds of model suit different tables:
 // prototypes, the examples themselves, and pairwise weights. Each is tried at several sizes on
 // held-back rows, a mixture is fitted to those trials for each column, and the members that earn a
-// weight are fitted again to all rows. One set of pairs is all that a row can afford. ==> //
-// Inference with pairs is slow, so only the better of the last two fits is kept.
+// weight are fitted again to all rows.
 
 #include "core/completion/learned/learning.h"
 
@@ -219,7 +218,7 @@ class Learner {
                                      });
       }
       const double loss = Keep({std::move(tried)});
-      // One set of pairs is all that a row can afford.
+      // Inference with pairs is slow, so only the better of the last two fits is kept.
       if (stage > 0) candidates_.erase(candidates_.end() - (loss < best ? 2 : 1));
       if (loss > kTuning.penalty_gain * best) break;
       best = loss;

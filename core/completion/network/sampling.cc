@@ -2,7 +2,6 @@
 // parallel tempering (Hukushima and Nemoto, 1996) estimates the probabilities. Each sweep draws
 // whole blocks of variables exactly. Several chains run apart, and their spread is the reported
 // error. Each chain looks for modes with short anneals, which take about a twentieth of its sweeps.
-// constexpr size_t kMostModes ==> constexpr size_t kMostModes
 
 #include "core/completion/network/sampling.h"
 

@@ -3,14 +3,7 @@
 //
 // A fixed penalty is either too soft to give feasible answers or too hard to let the walk move. So
 // the penalty of each hard constraint rises while it is broken and sinks while it holds, which
-// keeps the walk at the edge of the feasible region, where the good answers are. The weights come
-// to rest where about this many constraints are broken at a time. ==> // A penalty rests where its
-// rises and sinks cancel, which is when its constraint is broken for\n// the share sink / rise of
-// the time. So the rate of sinking sets how many of the pressing\n// constraints are broken at
-// once, and that number cools with the temperature. Short coolings lose to other tactics even where
-// a long one wins, so it is judged against // itself. ==> // Short coolings lose to other tactics
-// even where a long one will win. So its progress is\n// measured against its own last turn, not
-// against the best solution.
+// keeps the walk at the edge of the feasible region, where the good answers are.
 
 #include <algorithm>
 #include <array>
@@ -124,8 +117,8 @@ class Annealing final : public LocalSearch {
       reached = std::min(reached, state_->score());
     } while (strand.spent() < end - length / kTuning.leftover_parts && strand.remaining() > 0 &&
              !incumbent_.concluded());
-    // Short coolings lose to other tactics even where a long one wins, so it is judged against
-    // itself.
+    // Short coolings lose to other tactics even where a long one will win. So its progress is
+    // measured against its own last turn, not against the best solution.
     co_return reached < std::exchange(last_reached_, reached) && incumbent_.best().score.feasible();
   }
 
@@ -254,7 +247,9 @@ class Annealing final : public LocalSearch {
 
     const double floor = kTuning.least_penalty * temperature * urgency_;
     const double rise = kTuning.rise;
-    // The weights come to rest where about this many constraints are broken at a time.
+    // A penalty rests where its rises and sinks cancel, which is when its constraint is broken for
+    // the share sink / rise of the time. So the rate of sinking sets how many of the pressing
+    // constraints are broken at once, and that number cools with the temperature.
     const double many = std::max(1.0, kTuning.broken_share_at_start * pressing_);
     const double broken = phase > kTuning.last_phase
                               ? kTuning.broken_in_last_phase

@@ -1,8 +1,3 @@
-// With a few far larger terms, a sum is rather a switch. Where its variables cost nothing, there is
-// // no pull to cancel. ==> // A sum with a few far larger terms is a big-M switch, not a capacity.
-// And a price is there to\n// cancel the pull of the costs, so it is useless on variables that cost
-// nothing.
-
 #include "core/constraints/local/prices.h"
 
 #include <algorithm>
@@ -33,8 +28,8 @@ struct Tuning {
 };
 const Tuning kTuning;
 
-// With a few far larger terms, a sum is rather a switch. Where its variables cost nothing, there is
-// no pull to cancel.
+// A sum with a few far larger terms is a big-M switch, not a capacity. And a price is there to
+// cancel the pull of the costs, so it is useless on variables that cost nothing.
 bool IsLikeACapacity(std::span<const Addend> addends, double mean_size, const CostTable& costs) {
   if (addends.size() < kTuning.fewest_terms) return false;
   const auto size = [](const Addend& addend) { return std::abs(addend.coefficient); };

@@ -3,9 +3,7 @@
 // length, and most of the work goes to whichever is making progress.
 //
 // A tactic's share of a round is its claim, from the table in claims.h, times its credit. The
-// credit is full after a turn that made progress, and shrinks after one that made none. Nothing
-// more can be learned then, so what is known counts double. ==> // Exploring no longer pays then,
-// so the credits are squared, which favours the leaders.
+// credit is full after a turn that made progress, and shrinks after one that made none.
 
 #include "core/constraints/portfolio/portfolio.h"
 
@@ -175,7 +173,7 @@ class Portfolio final : public Search {
     Strand& strand = incumbent.strand();
     // The favourite goes first, but in the last round it has whatever the others leave.
     const bool last = length >= strand.remaining();
-    // Nothing more can be learned then, so what is known counts double.
+    // Exploring no longer pays then, so the credits are squared, which favours the leaders.
     for (Player& player : players) player.credit *= last ? player.credit : 1;
     std::ranges::stable_sort(players, {},
                              [&](const Player& p) { return last ? p.share() : -p.share(); });

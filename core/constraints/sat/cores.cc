@@ -1,7 +1,3 @@
-// One wish of each core has been paid for. The new soft literals charge for a second. ==> // The
-// bound has paid for one broken literal of each core. A new soft literal on the core's\n//
-// totalizer charges for a second, and so on.
-
 #include "core/constraints/sat/cores.h"
 
 #include <algorithm>
@@ -115,7 +111,8 @@ void Cores::Pay(std::vector<Literal> core) {
   pending_.push_back({std::move(core), least});
 }
 
-// One wish of each core has been paid for. The new soft literals charge for a second.
+// The bound has paid for one broken literal of each core. A new soft literal on the core's
+// totalizer charges for a second, and so on.
 void Cores::CountPending() {
   const auto soft_below = [&](Totalizer* totalizer, size_t count, double weight) {
     if (count <= totalizer->size()) {

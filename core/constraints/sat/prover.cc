@@ -1,8 +1,6 @@
-// On a random formula it is the only hope if there is no solution, and a fair one if it is //
-// small. ==> // On a random formula a walk finds any solution sooner, but can't show that there is
-// none. So\n// this claim grows as the walk overstays the time that it should have needed. Until
-// there is an answer, its progress can't be seen, and is taken on trust. ==> // Before the first
-// answer CaDiCaL shows no measure of progress, so it is assumed to make some.
+// Clause learning as a tactic, by CaDiCaL (Biere and others). It finds first answers where the
+// constraints are tight, and it is the only tactic that can prove anything: that there is no
+// solution, or, through unsatisfiable cores, that none costs less.
 
 #include <algorithm>
 #include <optional>
@@ -54,7 +52,7 @@ class Prover final : public Tactic {
     }
     if (fiber_.done() && proved_) incumbent_.Conclude();
     const double gap = incumbent_.best().score.energy - lower_bound_;
-    // Until there is an answer, its progress can't be seen, and is taken on trust.
+    // Before the first answer CaDiCaL shows no measure of progress, so it is assumed to make some.
     co_return !incumbent_.best().score.feasible() ||
         (std::isfinite(lower_bound_before) &&
          lower_bound_ - lower_bound_before > kTuning.progress_share * gap);
@@ -69,8 +67,8 @@ class Prover final : public Tactic {
       return limited_ || cnf_ == nullptr || cnf_->hard_part < cnf_->size()
                  ? kClaims.prover_until_feasible
                  : kClaims.prover_on_clauses;
-    // On a random formula it is the only hope if there is no solution, and a fair one if it is
-    // small.
+    // On a random formula a walk finds any solution sooner, but can't show that there is none. So
+    // this claim grows as the walk overstays the time that it should have needed.
     const double atoms = cnf_->atoms;
     const Ticks walking_time =
         std::min(kTuning.walk_per_cubed_atom * atoms * atoms * atoms, kTuning.longest_walk);

@@ -1,6 +1,3 @@
-// Few neighbours order at a lower rate than many. ==> // A sparse graph starts to freeze at a lower
-// rate of flips than a dense one.
-
 #include "core/quadratic/search/cooling.h"
 
 #include <numeric>
@@ -49,7 +46,7 @@ Task<Schedule> FitCooling(const Ising& ising, const Spins& minimum, Pace& pace) 
   }
   // A mean would follow hubs that freeze at once, and a rate alone would follow the weakest spins.
   std::ranges::sort(costs);
-  // Few neighbours order at a lower rate than many.
+  // A sparse graph starts to freeze at a lower rate of flips than a dense one.
   const double degree = 2 + static_cast<double>(ising.graph->entries()) / (1 + ising.size());
   const double hot_rate = kTuning.hot_rate * (1 - kTuning.sparseness / std::sqrt(degree));
   const double hot = std::max(TemperatureForRate(costs, hot_rate),

@@ -1,6 +1,3 @@
-// The best eighth get three children each. ==> // With the usual tuning, the best eighth replace
-// the worst three eighths.
-
 #include "core/quadratic/search/population.h"
 
 #include <algorithm>
@@ -118,7 +115,7 @@ Task<> Population::Select(const Islands& islands) {
   std::vector<uint8_t> parents(replicas_->count());
   std::iota(parents.begin(), parents.end(), 0);
   for (const std::vector<uint8_t>& island : islands) {
-    // The best eighth get three children each.
+    // With the usual tuning, the best eighth replace the worst three eighths.
     for (size_t k = 0; k < island.size() * kTuning.children / kTuning.parent_parts; ++k) {
       parents[island[island.size() - 1 - k]] = island[k / kTuning.children];
     }
