@@ -220,6 +220,7 @@ void Driver::Collect(Thread& thread, Instant now) {
     recorded_count_ = strand.recorded_.size();
   }
   if (ending_ == Ending::kNone) ending_ = strand.ending_;
+  lower_bound_ = std::max(lower_bound_, strand.lower_bound_);
   if (!std::exchange(strand.has_news_, false)) return;
 
   const std::vector<SharedSolution>& found = strand.elite_.solutions();
@@ -240,6 +241,10 @@ void Driver::ApplyStopRules(Instant now) {
     stop_reason_ = ReasonFor(ending_);
   } else if (on_target_) {
     stop_reason_ = StopReason::kTarget;
+  } else if (const Score best = elite_.best_score();
+             options_.limits.gap && best.feasible() &&
+             Gap(best.energy, lower_bound_) <= *options_.limits.gap) {
+    stop_reason_ = StopReason::kGap;
   } else if (WorkLeftPerThread() <= 0) {
     stop_reason_ = StopReason::kWorkLimit;
   } else if (prepared_ && stall_.Stalled(now, work_, search_->patience() * threads())) {
@@ -263,12 +268,17 @@ Progress Driver::Snapshot() const {
 }
 
 Progress Driver::CurrentProgress() const {
+  const Score best = elite_.best_score();
+  // A bound that is a sum of fractions may round to just above the energy that it bounds.
+  double lower_bound = best.feasible() ? std::min(lower_bound_, best.energy) : lower_bound_;
+  if (best.feasible() && ending_ == Ending::kOptimal) lower_bound = best.energy;
   return {.elapsed = timing_.clock->Now() - timing_.start,
           .work = work_ / kTicksPerUnit,
           .temperature = reading_.temperature,
-          .energy = reading_.energy.value_or(elite_.best_score().energy),
+          .energy = reading_.energy.value_or(best.energy),
           .acceptance_rate = reading_.acceptance_rate,
-          .best = elite_.solutions().empty() ? nullptr : elite_.solutions().front()};
+          .best = elite_.solutions().empty() ? nullptr : elite_.solutions().front(),
+          .lower_bound = lower_bound};
 }
 
 Solution Driver::Rescored(const Solution& solution) const {
@@ -306,7 +316,7 @@ Outcome Driver::Finish() {
   outcome.recorded = std::move(threads_.front().strand.recorded_);
   if (elite_.best_score().feasible()) {
     outcome.verdict = ending_ == Ending::kOptimal ? Verdict::kOptimal : Verdict::kFeasible;
-  } else if (ending_ == Ending::kInfeasible) {
+  } else if (ending_ == Ending::kInfeasible || lower_bound_ == kInfinity) {
     outcome.verdict = Verdict::kInfeasible;
   }
   outcome.stop_reason = stop_reason_.value_or(StopReason::kCancelled);

@@ -100,6 +100,7 @@ class Driver {
   Elite elite_;
   SharedSolution warm_start_;
   Ticks work_ = 0;
+  double lower_bound_ = -kInfinity;
   Reading reading_;
   StallWatch stall_;
   StopTime stop_time_;  // When the search stops, which leaves time to answer.

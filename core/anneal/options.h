@@ -36,6 +36,7 @@ struct Limits {
   std::optional<uint64_t> work;
   std::optional<double> target;  // An objective value, in the problem's own sense.
   std::optional<Seconds> stall;
+  std::optional<double> gap;  // As Gap measures it.
 };
 
 struct RunOptions {

@@ -19,6 +19,8 @@ struct Progress {
   double energy = 0;
   double acceptance_rate = 0;
   SharedSolution best;
+  double lower_bound =
+      -kInfinity;  // On the energy of any feasible solution, and at most the best's.
 };
 
 // What it takes to bring one solution to the caller, at the speeds of a modest machine and network.

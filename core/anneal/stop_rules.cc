@@ -1,6 +1,7 @@
 #include "core/anneal/stop_rules.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "core/base/tuning.h"
 
@@ -19,6 +20,12 @@ const Tuning kTuning;
 constexpr Seconds kCapWithoutBudget{9.9};
 
 }  // namespace
+
+double Gap(double energy, double lower_bound) {
+  if (energy <= lower_bound) return 0;
+  if (!std::isfinite(lower_bound)) return kInfinity;
+  return (energy - lower_bound) / std::max(std::abs(energy), std::abs(lower_bound));
+}
 
 StopTime StopTime::For(const Limits& limits, Instant start, Instant deadline) {
   Instant limit = kNever;

@@ -20,7 +20,11 @@ enum class StopReason : uint8_t {
   kFinished,
   kLimitCycle,
   kPreempted,
+  kGap,
 };
+
+// How far an energy may still be from the best, as a share of the larger of the two in size.
+double Gap(double energy, double lower_bound);
 
 // The moment at which a clock ends a job, and the reason then given.
 struct StopTime {

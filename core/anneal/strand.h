@@ -51,6 +51,9 @@ class Strand : public Pace {
   void Observe(const Reading& reading) { reading_ = reading; }
   void End(Ending ending) { ending_ = ending; }
 
+  // No feasible solution has a lower energy. Infinity says that there is none.
+  void RaiseLowerBound(double energy) { lower_bound_ = std::max(lower_bound_, energy); }
+
   // Pauses until every strand has come to its next meeting. Between two meetings, strands may read
   // what the others wrote before the first of them.
   [[nodiscard]] Pause Meet() {
@@ -76,6 +79,7 @@ class Strand : public Pace {
   bool open_ended_;
   Ticks horizon_ = kInfinity;
   Elite elite_;
+  double lower_bound_ = -kInfinity;
   bool has_news_ = false;
   bool meeting_ = false;
   Reading reading_;

@@ -58,6 +58,14 @@ std::vector<Entry> EntriesOf(const Outcome& outcome) {
   return entries;
 }
 
+// For a Progress or a Result message.
+void SetBound(const Model& model, const Progress& progress, auto& proto) {
+  if (!std::isfinite(progress.lower_bound)) return;
+  proto.set_bound(model.Signed(progress.lower_bound));
+  if (progress.best != nullptr && progress.best->score.feasible())
+    proto.set_gap(Gap(progress.best->score.energy, progress.lower_bound));
+}
+
 }  // namespace
 
 v1::StopReason ToProto(StopReason reason) {
@@ -84,6 +92,8 @@ v1::StopReason ToProto(StopReason reason) {
       return v1::STOP_REASON_LIMIT_CYCLE;
     case StopReason::kPreempted:
       return v1::STOP_REASON_PREEMPTED;
+    case StopReason::kGap:
+      return v1::STOP_REASON_GAP_LIMIT;
   }
   return v1::STOP_REASON_UNSPECIFIED;
 }
@@ -124,6 +134,7 @@ v1::Progress ToProto(const Model& model, const Progress& progress) {
   proto.set_best_objective(model.Signed(progress.best->score.energy));
   proto.set_best_violation(progress.best->score.violation);
   proto.set_acceptance_rate(progress.acceptance_rate);
+  SetBound(model, progress, proto);
   return proto;
 }
 
@@ -157,8 +168,10 @@ v1::Result Summary(const Outcome& outcome, bool with_coordinates) {
   proto.set_load_seconds(outcome.load_time.count());
   proto.set_work(outcome.work);
 
-  if (!outcome.solutions.empty())
+  if (!outcome.solutions.empty()) {
     proto.set_objective(outcome.model->Signed(outcome.solutions.front().score.energy));
+    SetBound(*outcome.model, outcome.last, proto);
+  }
   for (const std::string& note : outcome.notes) proto.add_notes(note);
   return proto;
 }

@@ -49,6 +49,9 @@ void RequestFlags::DeclareLimits(flags::Command command) {
   command.Add("--target", "VALUE",
               flags::Number([this](double value) { options_.set_target(value); }),
               "Stop at an objective this good");
+  command.Add("--gap-limit", "SHARE",
+              flags::Number([this](double value) { options_.set_gap_limit(value); }),
+              "Stop once the answer is proved this near the best, such as 0.01");
   AddDuration(
       command, "--stall-limit", [this] { return options_.mutable_stall_limit(); },
       "Stop after this long without a better solution");

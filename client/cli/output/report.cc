@@ -112,6 +112,10 @@ std::string ResultText(const v1::Result& result, const std::string& format) {
   const std::string& unit = result.objective_unit();
   if (result.has_solution())
     text += Row(name, Number(result.objective()) + (unit.empty() ? "" : " " + unit));
+  if (result.gap() > 0) {
+    text += Row("bound",
+                absl::StrFormat("%s, a gap of %.3g%%", Number(result.bound()), 100 * result.gap()));
+  }
   text += Row("status", Words(v1::Status_Name(result.status()), "STATUS_"));
   text += Row("stopped",
               absl::StrFormat("%s, after %.3f s",

@@ -40,6 +40,7 @@ class Options(TypedDict, total=False):
     time_limit: float | None
     work_limit: int | None
     target: float | None
+    gap_limit: float | None
     stall_limit: float | None
     seed: int | None
     threads: int | None

@@ -34,6 +34,16 @@ class Result:
         return self.message.objective
 
     @property
+    def bound(self) -> float | None:
+        """Where that is known, no feasible solution has a better objective."""
+        return self.message.bound if self.message.HasField("bound") else None
+
+    @property
+    def gap(self) -> float | None:
+        """The share by which the objective may still be from the best."""
+        return self.message.gap if self.message.HasField("gap") else None
+
+    @property
     def family(self) -> str:
         """'quadratic', 'tour', 'constraints' or 'completion'."""
         return self.message.family

@@ -56,6 +56,7 @@ void Incumbent::ReadMail() {
 void Incumbent::RaiseLowerBound(double energy) {
   lower_bound_ = std::max(lower_bound_, energy);
   if (!model_.Limited({0, lower_bound_}).feasible()) lower_bound_ = kInfinity;
+  strand_.RaiseLowerBound(lower_bound_);
   if (MeetsLowerBound(strand_.cutoff())) Conclude();
 }
 
