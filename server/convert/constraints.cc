@@ -7,6 +7,7 @@
 #include "core/constraints/model/kinds/all_different.h"
 #include "core/constraints/model/kinds/clause.h"
 #include "core/constraints/model/kinds/comparison.h"
+#include "core/constraints/model/kinds/conditional.h"
 #include "core/constraints/model/kinds/linear.h"
 #include "core/constraints/model/kinds/linear_cost.h"
 #include "core/constraints/model/kinds/pairwise.h"
@@ -107,8 +108,15 @@ class Converter {
   }
 
   absl::Status AddConstraint(const v1::Constraint& constraint, uint32_t index) {
-    ASSIGN_OR_RETURN(const Terms terms, reader_.Terms(constraint.over(), constraint.packed()));
+    ASSIGN_OR_RETURN(Terms terms, reader_.Terms(constraint.over(), constraint.packed()));
     ASSIGN_OR_RETURN(Rule * rule, ToRule(constraint, terms));
+    if (!constraint.only_if().empty() || constraint.has_packed_only_if()) {
+      ASSIGN_OR_RETURN(const Terms conditions,
+                       reader_.Terms(constraint.only_if(), constraint.packed_only_if(), "only_if",
+                                     "packed_only_if"));
+      if (!conditions.empty()) rule = spec_.Make<Conditional>(rule, conditions.size());
+      terms.append_range(conditions);
+    }
     if (!std::isfinite(constraint.weight())) {
       return Invalid("weight: is not a finite number; leave it out for a hard constraint");
     }

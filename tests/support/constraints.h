@@ -9,6 +9,7 @@
 #include "core/constraints/model/kinds/all_different.h"
 #include "core/constraints/model/kinds/clause.h"
 #include "core/constraints/model/kinds/comparison.h"
+#include "core/constraints/model/kinds/conditional.h"
 #include "core/constraints/model/kinds/linear.h"
 #include "core/constraints/model/kinds/linear_cost.h"
 #include "core/constraints/model/kinds/pairwise.h"
@@ -38,6 +39,7 @@ struct Shape {
   int variables = 6;
   int constraints = 5;
   bool booleans_only = false;
+  bool conditions = false;  // On half of the constraints.
 };
 
 // Models with whole-number costs, so that every comparison can be exact. Half of the variables
@@ -109,7 +111,16 @@ class ModelMaker {
   }
 
   absl::Status Constrain(Rule* rule, const std::vector<Term>& terms) {
-    return spec_.Add(rule, terms, random_.Below(3) == 0 ? kHard : Between(1, 9), {index_});
+    return Constrain(rule, terms, random_.Below(3) == 0 ? kHard : Between(1, 9));
+  }
+
+  absl::Status Constrain(Rule* rule, std::vector<Term> terms, double weight) {
+    if (shape_.conditions && random_.Coin()) {
+      const int count = Between(1, 2);
+      terms.append_range(AnyTerms(count, 4));
+      rule = spec_.Make<Conditional>(rule, count);
+    }
+    return spec_.Add(rule, terms, weight, {index_});
   }
 
   absl::Status Add(Kind kind) {
@@ -163,7 +174,7 @@ class ModelMaker {
       amounts.push_back(has_costs ? sum : 1 - otherwise);
     }
     Rule* rule = spec_.Make<Table>(tuples, amounts, otherwise);
-    return has_costs ? spec_.Add(rule, terms, 2, {index_}) : Constrain(rule, terms);
+    return has_costs ? Constrain(rule, terms, 2) : Constrain(rule, terms);
   }
 
   absl::Status AddSequence() {

@@ -46,6 +46,19 @@ void Track(const Linear& rule, const Scope& scope, double weight, State& state) 
                         rule, scope);
 }
 
+// A sum's tracker knows which change would mend it, which matters where the domains are wide.
+void Track(const Conditional& rule, const Scope& scope, double weight, State& state) {
+  if (rule.consequence().kind() == RuleKind::kClause) {
+    std::vector<Term> tests;
+    for (const Term& term : rule.Inner(scope).terms) tests.push_back(Clause::AsTest(term));
+    for (const Term& term : rule.Conditions(scope)) tests.push_back(Clause::AsTest(term).Negated());
+    state.sums.AddClause(tests, weight, state.assignment);
+  } else if (rule.big_m_sums().empty()) {
+    state.recounts.Add(rule, scope, weight, state.assignment);
+  }
+  for (const Linear& sum : rule.big_m_sums()) Track(sum, scope, weight, state);
+}
+
 void Track(const LinearCost& rule, const Scope& scope, double weight, State& state) {
   rule.form().ForEachVariable([&](uint32_t variable, std::span<const Addend> addends) {
     const Domain& domain = scope.variables[variable];

@@ -5,6 +5,7 @@
 #include "core/constraints/model/kinds/all_different.h"
 #include "core/constraints/model/kinds/clause.h"
 #include "core/constraints/model/kinds/comparison.h"
+#include "core/constraints/model/kinds/conditional.h"
 #include "core/constraints/model/kinds/linear.h"
 #include "core/constraints/model/kinds/linear_cost.h"
 #include "core/constraints/model/kinds/pairwise.h"
@@ -25,6 +26,8 @@ decltype(auto) Visit(const Rule& rule, Visitor visit) {
       return visit(static_cast<const Clause&>(rule));
     case RuleKind::kComparison:
       return visit(static_cast<const Comparison&>(rule));
+    case RuleKind::kConditional:
+      return visit(static_cast<const Conditional&>(rule));
     case RuleKind::kLinear:
       return visit(static_cast<const Linear&>(rule));
     case RuleKind::kLinearCost:

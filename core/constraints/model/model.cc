@@ -31,7 +31,8 @@ absl::Status Spec::AddToObjective(Rule* rule, std::span<const Term> terms, doubl
 }
 
 absl::Status Spec::Reserve(size_t more_terms) const {
-  return checkpoint_->Reserve(200.0 * variables_.size() + 70.0 * (terms_.size() + more_terms) +
+  return checkpoint_->Reserve(200.0 * variables_.size() +
+                              70.0 * (terms_.size() + derived_terms_ + more_terms) +
                               130.0 * constraints_.size());
 }
 
@@ -42,6 +43,7 @@ absl::Status Spec::Append(Rule* rule, std::span<const Term> terms, double weight
   const Scope scope{variables_, terms};
   RETURN_IF_ERROR(rule->Bind(scope, *checkpoint_));
   RETURN_IF_ERROR(checkpoint_->Pass(20 + 10 * static_cast<Ticks>(terms.size())));
+  derived_terms_ += rule->derived_terms(scope);
   if (weight == 0) return absl::OkStatus();
   if (constraints_.size() % 1024 == 0 || terms.size() > 1024)
     RETURN_IF_ERROR(Reserve(terms.size()));

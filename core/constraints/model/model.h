@@ -71,6 +71,7 @@ class Spec {
   std::vector<std::unique_ptr<Rule>> rules_;
   std::deque<Constraint> constraints_;
   std::vector<Term> terms_;
+  size_t derived_terms_ = 0;
   absl::flat_hash_map<uint32_t, std::string> names_;
   double cost_limit_ = kInfinity;
   Interval energy_;

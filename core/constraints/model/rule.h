@@ -38,6 +38,7 @@ enum class RuleKind : uint8_t {
   kDistinctValues,
   kClause,
   kComparison,
+  kConditional,
   kLinear,
   kLinearCost,
   kPairwise,
@@ -58,6 +59,8 @@ class Rule {
   // By how many units the constraint is broken, worked out plainly; or the size of the cost.
   virtual double Amount(const Scope& scope, const Values& values) const = 0;
   virtual Interval Bounds(const Scope& /*scope*/) const { return {0, 1}; }
+  // The terms that it keeps besides the scope's, for the estimate of memory.
+  virtual size_t derived_terms(const Scope& /*scope*/) const { return 0; }
   virtual Ticks cost(const Scope& scope) const { return 5 + 4 * static_cast<Ticks>(scope.size()); }
 };
 

@@ -46,6 +46,7 @@ struct Term {
   enum Test : uint8_t { kItself, kIs, kIsNot };
 
   bool HoldsFor(int32_t held) const { return (held == value) == (test == kIs); }
+  Term Negated() const { return {variable, test == kIs ? kIsNot : kIs, value}; }  // Of a test.
 
   uint32_t variable = 0;
   Test test = kItself;

@@ -130,6 +130,18 @@ void PruneKind(const Linear& rule, const Scope& scope, Domains& domains) {
   }
 }
 
+void PruneKind(const Conditional& rule, const Scope& scope, Domains& domains) {
+  const bool applies = std::ranges::all_of(rule.Conditions(scope), [&](Term condition) {
+    return domains.Truth(Clause::AsTest(condition)) == true;
+  });
+  if (applies) {
+    Prune(rule.consequence(), rule.Inner(scope), domains);
+    return;
+  }
+  // These can also rule a condition out.
+  for (const Linear& sum : rule.big_m_sums()) PruneKind(sum, scope, domains);
+}
+
 void KeepSupported(const Table& rule, const Scope& scope, Domains& domains) {
   std::vector<absl::flat_hash_set<int32_t>> supported(rule.width());
   bool any = false;

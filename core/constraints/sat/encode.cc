@@ -54,6 +54,16 @@ bool Encode(const Comparison& rule, const Scope& scope, Encoder& encoder) {
   return true;
 }
 
+bool Encode(const Conditional& rule, const Scope& scope, Encoder& encoder) {
+  // A table's costs go partly into the formula's constant, which no condition can waive.
+  if (rule.consequence().kind() == RuleKind::kTable && !encoder.hard()) return false;
+  std::vector<Literal> excuses;
+  for (const Term& condition : rule.Conditions(scope))
+    excuses.push_back(-encoder.Holds(Clause::AsTest(condition)));
+  return encoder.Unless(excuses,
+                        [&] { return EncodeRule(rule.consequence(), rule.Inner(scope), encoder); });
+}
+
 bool Encode(const Linear& rule, const Scope& scope, Encoder& encoder) {
   // Sums of fractions rarely coincide, so their diagram would be large, and might round otherwise.
   if (!rule.form().whole()) return false;

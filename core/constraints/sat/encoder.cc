@@ -145,12 +145,15 @@ void Encoder::DemandAtMostOne(std::span<const Literal> literals) {
   }
 }
 
-void Encoder::Write(std::span<const Literal> clause, double weight) {
-  used_ += clause.size() + 1;
-  if (weight == 0 || std::ranges::count(clause, kTrue) > 0) return;
+void Encoder::Write(std::span<const Literal> clause, double weight,
+                    std::span<const Literal> excuses) {
+  used_ += clause.size() + excuses.size() + 1;
+  if (weight == 0 || std::ranges::contains(clause, kTrue) || std::ranges::contains(excuses, kTrue))
+    return;
   std::vector<Literal>& all = cnf_.literals;
   const uint32_t start = cnf_.starts.back();
   std::ranges::remove_copy(clause, std::back_inserter(all), -kTrue);
+  std::ranges::remove_copy(excuses, std::back_inserter(all), -kTrue);
   const auto atom = [](Literal literal) { return std::abs(literal); };
   std::ranges::sort(all.begin() + start, all.end(), {}, atom);
   all.erase(std::unique(all.begin() + start, all.end()), all.end());

@@ -51,9 +51,20 @@ class Encoder {
   void Define(std::initializer_list<Literal> clause) { Write(clause, kHard); }
 
   // A clause that the constraint needs. Breaking it breaks the constraint by `units`.
-  void Demand(std::span<const Literal> clause, double units = 1) { Write(clause, weight_ * units); }
+  void Demand(std::span<const Literal> clause, double units = 1) {
+    Write(clause, weight_ * units, excuses_);
+  }
   void Demand(std::initializer_list<Literal> clause, double units = 1) {
-    Write(clause, weight_ * units);
+    Demand(std::span(clause), units);
+  }
+
+  // Runs encode(), whose demands are waived where any of the literals holds.
+  template <typename Encode>
+  bool Unless(std::span<const Literal> excuses, Encode encode) {
+    excuses_.append_range(excuses);
+    const bool complete = encode();
+    excuses_.resize(excuses_.size() - excuses.size());
+    return complete;
   }
 
   // Each true literal after the first breaks the constraint by one unit.
@@ -82,13 +93,14 @@ class Encoder {
   bool EncodeOne(const Constraint& constraint);
   bool GiveAtoms(uint32_t variable);
   Literal AnyOf(const std::vector<Literal>& literals);
-  void Write(std::span<const Literal> clause, double weight);
+  void Write(std::span<const Literal> clause, double weight, std::span<const Literal> excuses = {});
 
   const ConstraintModel& model_;
   const Domains& domains_;
   Loan loan_;
   Cnf cnf_;
   double weight_ = kHard;
+  std::vector<Literal> excuses_;
   size_t used_ = 0;
   size_t allowance_ = 0;
   absl::flat_hash_map<std::vector<Literal>, Literal> unions_;

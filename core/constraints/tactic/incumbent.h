@@ -29,6 +29,7 @@ class Incumbent {
 
   // No feasible assignment has a lower energy. Infinity says that there is none.
   void RaiseLowerBound(double energy);
+  double lower_bound() const { return lower_bound_; }
   bool infeasible() const { return lower_bound_ == kInfinity; }
 
   // The solutions that have been offered are the best that there are.

@@ -51,14 +51,20 @@ TEST_P(EveryKind, AMovesDeltaEqualsAFullEvaluation) {
     Random random(seed);
     // Long sequences span several words of bits.
     const int variables = seed % 25 == 0 && kind() == Kind::kSequence ? 300 : 8;
-    ExpectExactDeltas(*RandomModel({kind(), variables, 4}, seed), random);
+    for (const bool conditions : {false, true})
+      ExpectExactDeltas(
+          *RandomModel(
+              {.kind = kind(), .variables = variables, .constraints = 4, .conditions = conditions},
+              seed),
+          random);
   }
 }
 
 TEST_P(EveryKind, PropagationAndBoundsLoseNoSolution) {
-  for (uint64_t seed = 0; seed < 100; ++seed) {
+  for (uint64_t seed = 0; seed < 200; ++seed) {
     SCOPED_TRACE(seed);
-    const auto model = RandomModel({kind(), 5, 5}, seed);
+    const auto model =
+        RandomModel({.kind = kind(), .variables = 5, .conditions = seed >= 100}, seed);
     Pace pace;
     Domains domains = Finish(pace, Domains::Create(*model, pace));
     const bool consistent = Finish(pace, domains.Propagate(*model, pace));

@@ -61,16 +61,19 @@ void ExpectOptimum(Score found, const std::vector<double>& truth) {
 
 TEST(Prover, AgreesWithBruteForceOnEveryKind) {
   int proofs = 0;
-  for (uint64_t seed = 0; seed < 600; ++seed) {
+  for (uint64_t seed = 0; seed < 1000; ++seed) {
     SCOPED_TRACE(seed);
-    const auto model = RandomModel({static_cast<Kind>(seed % 10), 6, 6}, seed);
+    const auto model = RandomModel(
+        {.kind = static_cast<Kind>(seed % 10), .constraints = 6, .conditions = seed >= 600}, seed);
     const std::vector<double> truth = FeasibleEnergies(*model);
     Solo solo(model);
     const Score found = solo.Play(NewProver(solo.incumbent(), nullptr, 1), 1e9);
     ASSERT_TRUE(solo.cnf().has_all_hard);
     ASSERT_EQ(solo.incumbent().infeasible(), truth.empty());
     ASSERT_EQ(found.feasible(), !truth.empty());
-    if (truth.empty() || !solo.cnf().has_all_costs) continue;
+    if (truth.empty()) continue;
+    ASSERT_LE(solo.incumbent().lower_bound(), truth.front());
+    if (!solo.cnf().has_all_costs) continue;
     ASSERT_TRUE(solo.incumbent().concluded());
     ASSERT_EQ(found.energy, truth.front());
     ++proofs;
@@ -127,7 +130,8 @@ TEST(ClauseWeighting, ReachesTheOptimumOfSmallFormulas) {
 TEST(Search, ListsTheBestSolutionsAndClaimsOnlyWhatIsTrue) {
   for (uint64_t seed = 0; seed < 150; ++seed) {
     SCOPED_TRACE(seed);
-    const auto model = RandomModel({Kind::kAny, 7, 6}, seed);
+    const auto model =
+        RandomModel({.variables = 7, .constraints = 6, .conditions = seed % 2 == 1}, seed);
     std::vector<double> truth = FeasibleEnergies(*model);
     RunOptions options = WithWork(20);
     options.solution_count = 1 + seed % 3;
