@@ -11,7 +11,7 @@ harmonium_library(tour core tour harmonium_geometry harmonium_quadratic absl::fl
 # A constraint model can be built and checked without linking any solver.
 harmonium_library(constraint_model core constraints/model harmonium_base absl::flat_hash_set
                   absl::inlined_vector)
-set(solvers kernels local portfolio propagation sat special tactic)
+set(solvers conflict kernels local portfolio propagation sat special tactic)
 list(TRANSFORM solvers PREPEND constraints/)
 harmonium_library(constraints core "${solvers}" harmonium_constraint_model harmonium_anneal hwy::hwy
                   harmonium::cadical)

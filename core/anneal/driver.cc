@@ -220,7 +220,11 @@ void Driver::Collect(Thread& thread, Instant now) {
     recorded_count_ = strand.recorded_.size();
   }
   if (ending_ == Ending::kNone) ending_ = strand.ending_;
+  // A proof that there is no solution, and each smaller conflict, count as progress.
+  if (strand.conflict_ || (strand.lower_bound_ == kInfinity && lower_bound_ < kInfinity))
+    stall_.NoteImprovement(now, work_);
   lower_bound_ = std::max(lower_bound_, strand.lower_bound_);
+  if (strand.conflict_) conflict_ = *std::exchange(strand.conflict_, std::nullopt);
   if (!std::exchange(strand.has_news_, false)) return;
 
   const std::vector<SharedSolution>& found = strand.elite_.solutions();
@@ -318,6 +322,7 @@ Outcome Driver::Finish() {
     outcome.verdict = ending_ == Ending::kOptimal ? Verdict::kOptimal : Verdict::kFeasible;
   } else if (ending_ == Ending::kInfeasible || lower_bound_ == kInfinity) {
     outcome.verdict = Verdict::kInfeasible;
+    outcome.conflict = std::move(conflict_);
   }
   outcome.stop_reason = stop_reason_.value_or(StopReason::kCancelled);
   outcome.last = CurrentProgress();

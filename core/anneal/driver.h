@@ -101,6 +101,7 @@ class Driver {
   SharedSolution warm_start_;
   Ticks work_ = 0;
   double lower_bound_ = -kInfinity;
+  Conflict conflict_;
   Reading reading_;
   StallWatch stall_;
   StopTime stop_time_;  // When the search stops, which leaves time to answer.

@@ -31,6 +31,17 @@ struct Breaches {
   uint64_t count = 0;
 };
 
+// Rules of the caller's that can't all hold.
+struct Conflict {
+  struct Member {
+    std::optional<uint32_t> index;  // Among the caller's constraints. A clamp has none.
+    std::string name;
+  };
+
+  std::vector<Member> members;
+  bool minimal = false;  // It is proved that without any one of them, the rest can hold.
+};
+
 // What a problem's objective is called, and its unit where that is known. Both are literals.
 struct Objective {
   std::string_view name = "objective";

@@ -41,6 +41,7 @@ struct Outcome {
   StopReason stop_reason = StopReason::kTimeLimit;
   std::vector<Solution> solutions;  // Distinct, best first.
   std::vector<Solution> recorded;   // Samples, or the states of a limit cycle.
+  Conflict conflict;
   Progress last;
   double work = 0;
   Seconds load_time{};

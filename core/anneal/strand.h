@@ -54,6 +54,9 @@ class Strand : public Pace {
   // No feasible solution has a lower energy. Infinity says that there is none.
   void RaiseLowerBound(double energy) { lower_bound_ = std::max(lower_bound_, energy); }
 
+  // Says why there is no solution, better than any earlier call did.
+  void Explain(Conflict conflict) { conflict_ = std::move(conflict); }
+
   // Pauses until every strand has come to its next meeting. Between two meetings, strands may read
   // what the others wrote before the first of them.
   [[nodiscard]] Pause Meet() {
@@ -80,6 +83,7 @@ class Strand : public Pace {
   Ticks horizon_ = kInfinity;
   Elite elite_;
   double lower_bound_ = -kInfinity;
+  std::optional<Conflict> conflict_;  // Until the driver takes it.
   bool has_news_ = false;
   bool meeting_ = false;
   Reading reading_;

@@ -172,6 +172,12 @@ v1::Result Summary(const Outcome& outcome, bool with_coordinates) {
     proto.set_objective(outcome.model->Signed(outcome.solutions.front().score.energy));
     SetBound(*outcome.model, outcome.last, proto);
   }
+  for (const Conflict::Member& member : outcome.conflict.members) {
+    v1::ConflictMember& entry = *proto.add_conflict();
+    if (member.index) entry.set_constraint(*member.index);
+    entry.set_name(member.name);
+  }
+  proto.set_conflict_is_minimal(outcome.conflict.minimal);
   for (const std::string& note : outcome.notes) proto.add_notes(note);
   return proto;
 }
@@ -180,12 +186,19 @@ std::string Pack(const Outcome& outcome, v1::Result summary,
                  const std::function<bool(double bytes)>& room) {
   const std::vector<Entry> entries = EntriesOf(outcome);
   if (entries.empty()) return summary.SerializeAsString();
+  double unforeseen = 0;
+  for (const v1::ConflictMember& member : summary.conflict()) unforeseen += member.ByteSizeLong();
+  if (unforeseen > 0 && !room(unforeseen)) {
+    unforeseen = 0;
+    summary.clear_conflict();
+    summary.clear_conflict_is_minimal();
+    summary.add_notes("there was no room to list the conflict");
+  }
   std::string bytes;
   // Pages that are never written take no memory, and a string that grew would be there twice.
   bytes.reserve(
       std::min<double>(kMostAnswerBytes, entries.size() * Delivery(*outcome.model).bytes) +
       summary.ByteSizeLong() + kRoomForNotes);
-  double unforeseen = 0;
   for (const auto& [k, entry] : std::views::enumerate(entries)) {
     const bool with_labels = entry.field != v1::Result::kSamplesFieldNumber;
     v1::Solution proto = ToProto(*outcome.model, *entry.solution, with_labels);

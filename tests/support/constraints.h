@@ -205,19 +205,26 @@ inline std::shared_ptr<const ConstraintModel> RandomModel(Shape shape, uint64_t 
   return ModelMaker(shape, seed).Make();
 }
 
-// Visits every assignment that keeps the clamps.
 template <typename Visit>
-void ForEachAssignment(const ConstraintModel& model, Visit visit) {
+void ForEachUnclampedAssignment(const ConstraintModel& model, Visit visit) {
   Values values(model.size());
   for (size_t k = 0; k < values.size(); ++k) values[k] = model.variables()[k].first;
   for (size_t k = 0;; k = 0) {
-    if (model.CheckStart(values).ok()) visit(values);
+    visit(values);
     for (; k < values.size() && values[k] == model.variables()[k].last; ++k) {
       values[k] = model.variables()[k].first;
     }
     if (k == values.size()) return;
     ++values[k];
   }
+}
+
+// Visits every assignment that keeps the clamps.
+template <typename Visit>
+void ForEachAssignment(const ConstraintModel& model, Visit visit) {
+  ForEachUnclampedAssignment(model, [&](const Values& values) {
+    if (model.CheckStart(values).ok()) visit(values);
+  });
 }
 
 // The energies of all feasible assignments, from the lowest.

@@ -30,6 +30,10 @@ struct SolveFlags {
 
 absl::Status Deliver(const v1::ProblemFile& file, const v1::Result& result,
                      const service::History& history, const SolveFlags& flags) {
+  // It would have ignored the warm start, and its result says too little to write a route from.
+  if (result.has_solution() && result.family().empty()) {
+    return absl::FailedPreconditionError("the server is older than this program; upgrade it first");
+  }
   std::cout << (flags.json ? JsonText(result) : ResultText(result));
   absl::Status status;
   if (!flags.output.empty() && result.has_solution()) {

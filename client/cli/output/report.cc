@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <ranges>
 #include <utility>
 
 #include "absl/strings/ascii.h"
@@ -59,13 +60,32 @@ std::string List(const std::string& name,
   return text;
 }
 
+// For a Violation or a ConflictMember.
+std::string RuleName(const auto& rule) {
+  return rule.name().empty() ? absl::StrCat("constraints[", rule.constraint(), "]")
+                             : Printable(rule.name());
+}
+
+std::string ConflictText(const v1::Result& result) {
+  constexpr int kMostMembers = 30;  // More than of other lists, since only the whole makes sense.
+  const int count = result.conflict_size();
+  if (count == 0) return "";
+  std::string text =
+      Row("conflict",
+          absl::StrCat(
+              count == 1 ? "this can't hold" : "these can't all hold",
+              result.conflict_is_minimal() || count == 1 ? ":" : ", and fewer may be enough:"));
+  for (const v1::ConflictMember& member : result.conflict() | std::views::take(kMostMembers))
+    text += Row("", (member.has_constraint() ? "" : "the clamp ") + RuleName(member));
+  if (count > kMostMembers) text += Row("", absl::StrCat("... (", count, " in all; see --json)"));
+  return text;
+}
+
 std::string ViolationsText(const v1::Solution& solution) {
   std::string text;
   for (int k = 0; k < std::min(solution.violations_size(), kMostListed); ++k) {
     const v1::Violation& broken = solution.violations(k);
-    const std::string name = broken.name().empty()
-                                 ? absl::StrCat("constraints[", broken.constraint(), "]")
-                                 : Printable(broken.name());
+    const std::string name = RuleName(broken);
     text += Row(k == 0 ? "breaks" : "",
                 broken.hard() ? absl::StrCat(name, " (hard), by ", Number(broken.amount()))
                               : absl::StrCat(name, ", at a cost of ", Number(broken.cost())));
@@ -123,8 +143,9 @@ std::string ResultText(const v1::Result& result, const std::string& format) {
                               result.solve_seconds()));
   text += Row("seed", absl::StrCat(result.seed()));
   if (result.has_solution()) text += Row("solution", ValuesText(result.solution(), base));
-  text += ViolationsText(result.solution()) + List("next best", result.alternatives(), base) +
-          List("samples", result.samples(), base) + List("cycle", result.cycle(), base);
+  text += ViolationsText(result.solution()) + ConflictText(result) +
+          List("next best", result.alternatives(), base) + List("samples", result.samples(), base) +
+          List("cycle", result.cycle(), base);
   for (const std::string& note : result.notes()) text += Row("note", note);
   return text;
 }

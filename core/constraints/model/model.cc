@@ -104,16 +104,12 @@ Breaches ConstraintModel::ListBreaches(const Values& values) const {
     const double amount = constraint.rule->Amount(ScopeOf(constraint), values);
     const double cost = constraint.hard() ? 0 : constraint.weight * amount;
     energy += cost;
-    const auto [index, line] = constraint.origin;
+    const uint32_t index = constraint.origin.index;
     if (amount == 0 || index == Constraint::kObjective) continue;
     ++breaches.count;
     std::vector<Breach>& list = constraint.hard() ? breaches.listed : soft;
     if (list.size() == kMostListed) continue;
-    list.push_back(
-        {index, line > 0 ? absl::StrCat("line ", line) : "", constraint.hard(), amount, cost});
-    if (const auto name = spec_.names_.find(index); name != spec_.names_.end()) {
-      list.back().name = name->second;
-    }
+    list.push_back({index, NameOf(constraint), constraint.hard(), amount, cost});
   }
   if (energy >= spec_.cost_limit_) {
     ++breaches.count;
@@ -122,6 +118,12 @@ Breaches ConstraintModel::ListBreaches(const Values& values) const {
   std::ranges::move(soft, std::back_inserter(breaches.listed));
   if (breaches.listed.size() > kMostListed) breaches.listed.resize(kMostListed);
   return breaches;
+}
+
+std::string ConstraintModel::NameOf(const Constraint& constraint) const {
+  const auto [index, line] = constraint.origin;
+  if (const auto name = spec_.names_.find(index); name != spec_.names_.end()) return name->second;
+  return line > 0 ? absl::StrCat("line ", line) : "";
 }
 
 absl::Status ConstraintModel::CheckStart(const Values& values) const {
@@ -159,13 +161,15 @@ size_t ConstraintModel::label_bytes() const {
   return bytes;
 }
 
-std::vector<std::string> ConstraintModel::Labels(const Values& values) const {
+std::string ConstraintModel::Label(uint32_t variable, int32_t value) const {
   const std::vector<std::string>& names = variables().names();
+  return absl::StrCat(names.empty() ? absl::StrCat(variable) : names[variable], "=",
+                      variables().Text(variables()[variable].MeaningOf(value)));
+}
+
+std::vector<std::string> ConstraintModel::Labels(const Values& values) const {
   std::vector<std::string> labels(HasLabels() ? size() : 0);
-  for (uint32_t i = 0; i < labels.size(); ++i) {
-    labels[i] = absl::StrCat(names.empty() ? absl::StrCat(i) : names[i], "=",
-                             variables().Text(variables()[i].MeaningOf(values[i])));
-  }
+  for (uint32_t i = 0; i < labels.size(); ++i) labels[i] = Label(i, values[i]);
   return labels;
 }
 

@@ -101,6 +101,11 @@ class ConstraintModel {
 
   Breaches ListBreaches(const Values& values) const;
 
+  // The caller's name for it, or else its line in a file, or else nothing.
+  std::string NameOf(const Constraint& constraint) const;
+  bool names_constraints() const { return !spec_.names_.empty(); }
+  std::string Label(uint32_t variable, int32_t value) const;
+
   // A warm start may break constraints, but not clamps.
   absl::Status CheckStart(const Values& values) const;
   std::vector<std::string> Labels(const Values& values) const;

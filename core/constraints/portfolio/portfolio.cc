@@ -13,6 +13,7 @@
 #include "core/anneal/rounds.h"
 #include "core/anneal/search.h"
 #include "core/base/tuning.h"
+#include "core/constraints/conflict/conflict.h"
 #include "core/constraints/local/tactics.h"
 #include "core/constraints/sat/encoder.h"
 #include "core/constraints/sat/tactics.h"
@@ -78,6 +79,7 @@ class Portfolio final : public Search {
     if (FitsEnumeration(model_, domains_)) {
       Incumbent incumbent(model_, domains_, strand, start_);
       co_await Enumerate(incumbent);
+      if (incumbent.infeasible()) co_await ExplainAndEnd(strand);
       co_return;
     }
     for (uint32_t variable = 0; variable < model_.size(); ++variable) {
@@ -104,15 +106,12 @@ class Portfolio final : public Search {
                                            strand.spent() / kTuning.feasibility_parts));
       co_await PlayRound(players, std::max(kTuning.shortest_round, length), incumbent);
     }
-    if (incumbent.concluded()) co_return;
-    // There is no solution, so the answer is an assignment that breaks little.
+    if (!incumbent.infeasible() || incumbent.best().score.feasible()) co_return;
     players.clear();
-    const TacticPtr last =
-        index_ ? NewClauseWeighting(incumbent, *index_) : NewWeighting(incumbent);
-    const Ticks sweeps = kTuning.repair_sweeps * sweep_cost();
-    const Ticks length = std::min(kTuning.repair_most, kTuning.repair_least + sweeps) + sweeps;
-    co_await last->Play(std::min(length, strand.remaining() / kTuning.repair_parts));
-    incumbent.Conclude();
+    if (!incumbent.concluded()) co_await Repair(incumbent);
+    // The others wait for a meeting that never comes, since the run would end with their return.
+    if (strand.index() > 0) co_await strand.Meet();
+    co_await ExplainAndEnd(strand);
   }
 
   Ticks patience() const override {
@@ -121,6 +120,24 @@ class Portfolio final : public Search {
   }
 
  private:
+  // Where there is no solution, the answer is an assignment that breaks little.
+  Task<> Repair(Incumbent& incumbent) const {
+    const TacticPtr last =
+        index_ ? NewClauseWeighting(incumbent, *index_) : NewWeighting(incumbent);
+    const Ticks sweeps = kTuning.repair_sweeps * sweep_cost();
+    const Ticks length = std::min(kTuning.repair_most, kTuning.repair_least + sweeps) + sweeps;
+    co_await last->Play(std::min(length, incumbent.strand().remaining() / kTuning.repair_parts));
+  }
+
+  Task<> ExplainAndEnd(Strand& strand) const {
+    // A random formula's conflict is a large part of it, which takes many proofs to find and tells
+    // nobody anything.
+    const bool random = cnf_ != nullptr && cnf_->unstructured() && !cnf_->contradiction &&
+                        !model_.names_constraints() && model_.clamps().empty();
+    if (!random) co_await FindConflict(model_, strand);
+    strand.End(Ending::kInfeasible);
+  }
+
   Ticks sweep_cost() const {
     return 4 * model_.evaluation_cost() + 20 * static_cast<Ticks>(model_.size());
   }

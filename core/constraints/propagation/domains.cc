@@ -23,30 +23,39 @@ const Tuning kTuning;
 
 }  // namespace
 
-Task<Domains> Domains::Create(const ConstraintModel& model, Pace& pace) {
+Task<Domains> Domains::Unclamped(const ConstraintModel& model, Pace& pace) {
   Domains domains;
   domains.entries_.reserve(model.size());
   co_await pace.ForEach(model.size(), 8, [&](size_t i) {
     domains.entries_.push_back({model.variables()[i].first, model.variables()[i].last});
   });
+  co_return domains;
+}
+
+Task<Domains> Domains::Create(const ConstraintModel& model, Pace& pace) {
+  Domains domains = co_await Unclamped(model, pace);
   for (const auto& [variable, value] : model.clamps()) domains.entries_[variable] = {value, value};
   co_return domains;
 }
 
-Task<bool> Domains::Propagate(const ConstraintModel& model, Pace& pace) {
-  const std::deque<Constraint>& constraints = model.constraints();
+Task<bool> Domains::Propagate(const ConstraintModel& model,
+                              const std::deque<Constraint>& constraints, Pace& pace,
+                              std::vector<bool>* pruners) {
   const Ticks end =
       pace.spent() + kTuning.most_evaluations * model.evaluation_cost() + kTicksPerUnit;
   // Passing both ways in turn settles a chain of implications in whichever order it is listed.
   for (bool forwards = true;; forwards = !forwards) {
-    changed_ = false;
-    co_await pace.ForEach(constraints.size(), [&](size_t k) {
-      const Constraint& constraint = constraints[forwards ? k : constraints.size() - 1 - k];
+    const uint64_t before_pass = changes_;
+    co_await pace.ForEach(constraints.size(), [&](size_t step) {
+      const size_t k = forwards ? step : constraints.size() - 1 - step;
+      const Constraint& constraint = constraints[k];
       if (!constraint.hard() || failed_) return 1.0;
+      const uint64_t before = changes_;
       Prune(*constraint.rule, model.ScopeOf(constraint), *this);
+      if (pruners != nullptr && (failed_ || changes_ > before)) (*pruners)[k] = true;
       return 2 * constraint.rule->cost(model.ScopeOf(constraint));
     });
-    if (failed_ || !changed_ || pace.spent() > end) co_return !failed_;
+    if (failed_ || changes_ == before_pass || pace.spent() > end) co_return !failed_;
   }
 }
 
@@ -93,7 +102,7 @@ void Domains::Remove(uint32_t variable, int32_t value) {
       holes_.resize(holes_.size() + span(variable));
     }
     holes_[entry.origin + value] = 1;
-    changed_ = true;
+    ++changes_;
   }
 }
 
@@ -110,7 +119,7 @@ void Domains::Restrict(uint32_t variable, double least, double most) {
   }
   entry.low = low;
   entry.high = high;
-  changed_ = true;
+  ++changes_;
 }
 
 }  // namespace harmonium::constraints

@@ -18,8 +18,18 @@ class Domains {
   // Everything but what the clamps rule out.
   static Task<Domains> Create(const ConstraintModel& model, Pace& pace);
 
+  static Task<Domains> Unclamped(const ConstraintModel& model, Pace& pace);
+
   // Lets the hard constraints remove values, for a bounded time. False if they can't all hold.
-  Task<bool> Propagate(const ConstraintModel& model, Pace& pace);
+  Task<bool> Propagate(const ConstraintModel& model, Pace& pace) {
+    return Propagate(model, model.constraints(), pace, nullptr);
+  }
+
+  // The same for some of the model's constraints. It marks in `pruners` those that had any effect.
+  Task<bool> Propagate(const ConstraintModel& model, const std::deque<Constraint>& constraints,
+                       Pace& pace, std::vector<bool>* pruners);
+
+  size_t bytes() const { return entries_.size() * sizeof(Entry) + holes_.size(); }
 
   int32_t low(uint32_t variable) const { return entries_[variable].low; }
   int32_t high(uint32_t variable) const { return entries_[variable].high; }
@@ -73,7 +83,7 @@ class Domains {
 
   std::vector<Entry> entries_;
   std::vector<uint8_t> holes_;
-  bool changed_ = false;
+  uint64_t changes_ = 0;
   bool failed_ = false;
 };
 

@@ -59,6 +59,8 @@ struct Cnf {
   std::vector<double> weights;  // kHard, or positive.
   double constant = 0;          // The energy is this and the weights of the broken clauses.
 
+  std::vector<Literal> selectors;  // Only from Encoder::EncodeSelectable.
+
   size_t binary_count = 0;
   size_t hard_part = 0;        // The clauses before it are those of the hard constraints.
   bool contradiction = false;  // One of them is empty.

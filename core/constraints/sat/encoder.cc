@@ -42,31 +42,42 @@ Encoder::Encoder(const ConstraintModel& model, const Domains& domains, Borrow bo
       loan_(std::move(borrow), "the encoding as clauses",
             kBytesPerEntry * (model.term_count() + model.constraints().size())) {
   cnf_.first_atom.resize(model.size());
-  cnf_.literals.reserve(model.term_count());
-  cnf_.starts.reserve(model.constraints().size() + 1);
-  cnf_.weights.reserve(model.constraints().size());
 }
 
 Task<Cnf> Encoder::Encode(const ConstraintModel& model, const Domains& domains, Pace& pace,
                           Borrow borrow) {
   Encoder encoder(model, domains, std::move(borrow));
   Cnf& cnf = encoder.cnf_;
-  cnf.has_all_hard = co_await encoder.EncodeAll(/*hard=*/true, pace);
+  cnf.literals.reserve(model.term_count());
+  cnf.starts.reserve(model.constraints().size() + 1);
+  cnf.weights.reserve(model.constraints().size());
+  cnf.has_all_hard = co_await encoder.EncodeAll(model.constraints(), /*hard=*/true, pace);
   cnf.hard_part = cnf.size();
   cnf.has_all_costs = false;
-  if (cnf.has_all_hard) cnf.has_all_costs = co_await encoder.EncodeAll(/*hard=*/false, pace);
+  if (cnf.has_all_hard)
+    cnf.has_all_costs = co_await encoder.EncodeAll(model.constraints(), /*hard=*/false, pace);
   cnf.native = cnf.native && cnf.has_all_costs;
   co_return std::move(cnf);
 }
 
+Task<Cnf> Encoder::EncodeSelectable(const ConstraintModel& model,
+                                    const std::deque<Constraint>& constraints,
+                                    const Domains& domains, Pace& pace, Borrow borrow) {
+  Encoder encoder(model, domains, std::move(borrow));
+  encoder.selectable_ = true;
+  encoder.cnf_.has_all_hard = co_await encoder.EncodeAll(constraints, /*hard=*/true, pace);
+  encoder.cnf_.hard_part = encoder.cnf_.size();
+  co_return std::move(encoder.cnf_);
+}
+
 // A constraint that is cut short leaves clauses that it implies, so they can stay.
-Task<bool> Encoder::EncodeAll(bool hard, Pace& pace) {
+Task<bool> Encoder::EncodeAll(const std::deque<Constraint>& constraints, bool hard, Pace& pace) {
   const size_t budget = kTuning.budget + kTuning.budget_per_term * model_.term_count();
   bool complete = true;
   size_t next = 0;
   co_await pace.Repeat([&] {
-    if (!complete || next == model_.constraints().size()) return Pace::kDone;
-    const Constraint& constraint = model_.constraints()[next++];
+    if (!complete || next == constraints.size()) return Pace::kDone;
+    const Constraint& constraint = constraints[next++];
     if (constraint.hard() != hard) return 2.0;
     const size_t before = used_;
     allowance_ = std::min(budget, used_ + kTuning.allowance +
@@ -85,7 +96,10 @@ bool Encoder::EncodeOne(const Constraint& constraint) {
     return false;
   }
   weight_ = constraint.weight;
-  return EncodeRule(*constraint.rule, scope, *this);
+  const auto encode = [&] { return EncodeRule(*constraint.rule, scope, *this); };
+  if (!selectable_) return encode();
+  const Literal unselected = -cnf_.selectors.emplace_back(Fresh());
+  return Unless({&unselected, 1}, encode);
 }
 
 bool Encoder::GiveAtoms(uint32_t variable) {

@@ -18,6 +18,11 @@ class Encoder {
   static Task<Cnf> Encode(const ConstraintModel& model, const Domains& domains, Pace& pace,
                           Borrow borrow = BorrowFreely);
 
+  // Encodes some hard constraints so that each applies only where its atom in Cnf::selectors holds.
+  static Task<Cnf> EncodeSelectable(const ConstraintModel& model,
+                                    const std::deque<Constraint>& constraints,
+                                    const Domains& domains, Pace& pace, Borrow borrow);
+
   const Domains& domains() const { return domains_; }
   bool hard() const { return weight_ == kHard; }
 
@@ -89,7 +94,7 @@ class Encoder {
  private:
   Encoder(const ConstraintModel& model, const Domains& domains, Borrow borrow);
 
-  Task<bool> EncodeAll(bool hard, Pace& pace);
+  Task<bool> EncodeAll(const std::deque<Constraint>& constraints, bool hard, Pace& pace);
   bool EncodeOne(const Constraint& constraint);
   bool GiveAtoms(uint32_t variable);
   Literal AnyOf(const std::vector<Literal>& literals);
@@ -101,6 +106,7 @@ class Encoder {
   Cnf cnf_;
   double weight_ = kHard;
   std::vector<Literal> excuses_;
+  bool selectable_ = false;
   size_t used_ = 0;
   size_t allowance_ = 0;
   absl::flat_hash_map<std::vector<Literal>, Literal> unions_;

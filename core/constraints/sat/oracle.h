@@ -24,6 +24,14 @@ class Oracle : private CaDiCaL::Terminator, private CaDiCaL::Learner {
     return 250 * atoms + 130 * clauses + 10 * literals;
   }
 
+  // The load's estimate covers a model that is its own encoding.
+  static Loan LoanFor(const ConstraintModel& model, Borrow borrow) {
+    return {std::move(borrow), "clause learning",
+            Bytes(model.size(), model.constraints().size(), model.term_count())};
+  }
+
+  static constexpr Ticks kSetUpCost = 1e5;  // Of making and destroying an empty solver.
+
   Oracle(Fiber& fiber, Literal atoms, Loan loan)
       : fiber_(fiber), atoms_(atoms), loan_(std::move(loan)) {
     solver_.set("quiet", 1);

@@ -87,10 +87,7 @@ class Prover final : public Tactic {
       lower_bound_ = kInfinity;
       return;
     }
-    // The load's estimate covers a model that is its own encoding.
-    const ConstraintModel& model = incumbent_.model();
-    Loan loan(incumbent_.strand().borrow(), "clause learning",
-              Oracle::Bytes(model.size(), model.constraints().size(), model.term_count()));
+    Loan loan = Oracle::LoanFor(incumbent_.model(), incumbent_.strand().borrow());
     if (!loan.Covers(Oracle::Bytes(cnf_->atoms, cnf_->hard_part, cnf_->starts[cnf_->hard_part])))
       return;
     Oracle oracle(fiber_, cnf_->atoms, std::move(loan));

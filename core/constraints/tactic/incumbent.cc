@@ -62,7 +62,12 @@ void Incumbent::RaiseLowerBound(double energy) {
 
 void Incumbent::Conclude() {
   concluded_ = true;
-  strand_.End(best_.score.feasible() ? Ending::kOptimal : Ending::kInfeasible);
+  if (best_.score.feasible()) {
+    strand_.End(Ending::kOptimal);
+    return;
+  }
+  lower_bound_ = kInfinity;
+  strand_.RaiseLowerBound(kInfinity);
 }
 
 }  // namespace harmonium::constraints

@@ -32,7 +32,8 @@ class Incumbent {
   double lower_bound() const { return lower_bound_; }
   bool infeasible() const { return lower_bound_ == kInfinity; }
 
-  // The solutions that have been offered are the best that there are.
+  // The solutions that have been offered are the best that there are. If they are feasible,
+  // that ends the run.
   void Conclude();
   bool concluded() const { return concluded_; }
 
