@@ -15,6 +15,11 @@ function(harmonium_link_for_quick_start program library)
       list(APPEND archives ${HARMONIUM_${name}_ARCHIVE})
     endif()
   endforeach()
+  # gRPC's list leaves out parts of Abseil that Abseil itself needs.
+  cmake_path(GET HARMONIUM_absl_base_ARCHIVE PARENT_PATH folder)
+  file(GLOB abseil ${folder}/libabsl_*.a)
+  list(APPEND archives ${abseil})
+  list(REMOVE_DUPLICATES archives)
   # These come before the shared copies that our libraries name, which are then not needed.
   foreach(name cli client service flags durable convert jobs store telemetry formats completion
                constraints constraint_model tables tour geometry quadratic anneal base

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "core/base/address.h"
 #include "grpc/health/v1/health.grpc.pb.h"
@@ -62,6 +63,15 @@ absl::Status FromGrpc(const grpc::Status& status) {
   return {static_cast<absl::StatusCode>(status.error_code()), status.error_message()};
 }
 
+// gRPC 1.51 reads errno too late after it starts to connect. Under load, a lock's one-time look
+// into /sys can come between, and a sound connection then fails with that error before anything is
+// sent.
+bool IsFalseConnectFailure(const absl::Status& status) {
+  return absl::IsUnavailable(status) &&
+         absl::StrContains(status.message(), "last error: UNKNOWN: ipv") &&
+         absl::EndsWith(status.message(), "No such file or directory");
+}
+
 absl::Status EndedEarly(const absl::Status& status) {
   return status.ok() ? absl::InternalError("the stream ended without its last message") : status;
 }
@@ -86,11 +96,18 @@ Request WithName(const std::string& name) {
 template <typename Body>
 absl::Status Client::Call(const CallOptions& options, Body body) const {
   if (!usable_.ok()) return usable_;
-  grpc::ClientContext context;
-  if (options.timeout) context.set_deadline(std::chrono::system_clock::now() + *options.timeout);
-  if (!token_.empty()) context.AddMetadata("authorization", "Bearer " + token_);
-  const std::stop_callback cancel(options.stop, [&] { context.TryCancel(); });
-  return FromGrpc(body(*static_cast<Stub*>(stub_.get()), context));
+  constexpr auto kReconnection = std::chrono::seconds(1);
+  const auto began = std::chrono::system_clock::now();
+  for (bool repeated = false;; repeated = true) {
+    grpc::ClientContext context;
+    if (options.timeout) context.set_deadline(began + *options.timeout);
+    if (!token_.empty()) context.AddMetadata("authorization", "Bearer " + token_);
+    const std::stop_callback cancel(options.stop, [&] { context.TryCancel(); });
+    absl::Status status = FromGrpc(body(*static_cast<Stub*>(stub_.get()), context));
+    if (repeated || !IsFalseConnectFailure(status) ||
+        !channel_->WaitForConnected(std::min(began + kReconnection, context.deadline())))
+      return status;
+  }
 }
 
 template <typename Response, typename Method, typename Request>
