@@ -1,10 +1,12 @@
+import reprlib
 from dataclasses import dataclass
 from functools import cached_property
+from typing import overload
 
 import numpy as np
 from numpy.typing import NDArray
 
-from harmonium._constraints import Variable
+from harmonium._expressions import Expression, Variable
 from harmonium.v1 import result_pb2
 
 
@@ -63,14 +65,27 @@ class Result:
         return list(self.message.solution.violations)
 
     @property
+    def conflict(self) -> list[str]:
+        """If it is infeasible, the names of constraints and clamps that can't all hold."""
+        return [m.name or f"constraints[{m.constraint}]" for m in self.message.conflict]
+
+    @property
     def notes(self) -> list[str]:
         """Whatever the server assumed, ignored or left out."""
         return list(self.message.notes)
 
-    def __getitem__(self, variable: Variable) -> int | str:
-        value = self.message.solution.values[variable.index]
-        return value if variable.values is None else variable.values[value]
+    @overload
+    def __getitem__(self, asked: Variable) -> int | str: ...  # type: ignore[overload-overlap]
+    @overload
+    def __getitem__(self, asked: Expression) -> float: ...
+    def __getitem__(self, asked: Expression) -> float | str:
+        codes = self.message.solution.values
+        if isinstance(asked, Variable):
+            return asked._term.variable.meaning(codes[asked.index])
+        return asked._at(codes)
 
     def __repr__(self) -> str:
         facts = f"{self.status}, objective={self.objective}, stopped by {self.stop_reason}"
+        if self.conflict:
+            facts += f", conflict={reprlib.repr(self.conflict)}"
         return f"Result({facts}, notes={self.notes})" if self.notes else f"Result({facts})"
