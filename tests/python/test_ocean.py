@@ -1,3 +1,4 @@
+import random
 import unittest
 
 import dimod
@@ -48,3 +49,43 @@ def test_the_answer_is_never_worse_than_an_initial_state(vartype):
 def test_an_empty_model_has_one_sample():
     found = HarmoniumSampler(ADDRESS).sample(dimod.BinaryQuadraticModel({}, {}, 1.5, "SPIN"))
     assert (found.first.sample, found.first.energy) == ({}, 1.5)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_constrained_model_has_the_lowest_feasible_energies(seed):
+    a, b, c, d = random.Random(seed).sample(range(-6, 7), 4)
+    x, s, i = (
+        dimod.Binary(("x", 0)),
+        dimod.Spin(1),
+        dimod.Integer("i", lower_bound=-2, upper_bound=4),
+    )
+    j = dimod.Integer("j", upper_bound=3)
+    cqm = dimod.ConstrainedQuadraticModel()
+    cqm.set_objective(a * x * i + b * s * j + 0.5 * i * i + c * j + d * s + 7)
+    cqm.add_constraint(i + j + 2 * s + 1 <= 4, label="room")
+    cqm.add_constraint(i - x >= 1, weight=1.5)
+    cqm.add_discrete(["red", "green"])
+    exact = dimod.ExactCQMSolver().sample_cqm(cqm).filter(lambda row: row.is_feasible)
+    found = HarmoniumSampler(ADDRESS).sample_cqm(cqm, num_reads=6)
+    assert found.record.is_feasible.all()
+    assert sorted(found.record.energy) == pytest.approx(sorted(exact.record.energy)[:6])
+
+    cqm.add_constraint(i + j >= 7, label="demand")
+    assert HarmoniumSampler(ADDRESS).sample_cqm(cqm).info["conflict"] == ["room", "demand"]
+    cqm.add_constraint(i * j <= 3, label="area")
+    with pytest.raises(ValueError, match=r"'area' .* not linear"):
+        HarmoniumSampler(ADDRESS).sample_cqm(cqm)
+
+
+def test_a_discrete_model_has_the_lowest_energies():
+    draw = random.Random(1).uniform
+    dqm = dimod.DiscreteQuadraticModel()
+    dqm.offset = 3
+    for label, cases in zip("dacb", (2, 3, 4, 3), strict=True):
+        dqm.add_variable(cases, label)
+        dqm.set_linear(label, [draw(-1, 1) for _ in range(cases)])
+    for u, v in ("ad", "ac", "bc"):
+        dqm.set_quadratic(u, v, {(1, 0): draw(-3, 3), (2, 1): draw(-3, 3)})
+    exact = dimod.ExactDQMSolver().sample_dqm(dqm)
+    found = HarmoniumSampler(ADDRESS).sample_dqm(dqm, num_reads=4)
+    assert sorted(found.record.energy) == pytest.approx(sorted(exact.record.energy)[:4])
