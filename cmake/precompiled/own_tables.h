@@ -1,7 +1,8 @@
 #pragma once
 
 // Where the generated messages are compiled as one, gives each proto its own copy of the two tables
-// that protoc names alike in every file. The build defines HARMONIUM_SOURCE anew before each source.
+// that protoc names alike in every file. The build defines HARMONIUM_SOURCE anew before each
+// source.
 
 #include <google/protobuf/generated_message_reflection.h>  // It has members of the same names.
 

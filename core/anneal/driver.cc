@@ -69,7 +69,7 @@ absl::StatusOr<std::unique_ptr<Driver>> Driver::Create(std::shared_ptr<const Mod
     driver->threads_.emplace_back(*driver->model_, kept, i, count);
 
   Thread& first = driver->threads_.front();
-  if (!kept.warm_start.empty() && kept.warm_start.size() == driver->model_->size()) {
+  if (!kept.warm_start.empty() && driver->model_->IsComplete(kept.warm_start)) {
     Solution start{kept.warm_start, {}};
     driver->model_->Normalize(start.values);
     driver->warm_start_ = std::make_shared<Solution>(driver->Rescored(start));

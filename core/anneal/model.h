@@ -66,8 +66,9 @@ class Model {
   virtual Breaches ListBreaches(const Values& /*values*/) const { return {}; }
   virtual Ticks listing_cost() const { return 0; }
 
-  // Refuses a warm start that doesn't fit the problem. One of full size can then be evaluated.
+  // Refuses a warm start that doesn't fit the problem. A complete one can then be evaluated.
   virtual absl::Status CheckStart(const Values& values) const = 0;
+  virtual bool IsComplete(const Values& start) const { return start.size() == size(); }
 
   // Picks one spelling where several mean the same solution, such as a cut's two sides.
   virtual void Normalize(Values& /*values*/) const {}

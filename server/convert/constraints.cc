@@ -94,14 +94,11 @@ class Converter {
   }
 
   absl::Status AddClamps() {
-    ASSIGN_OR_RETURN(const Terms clamps, reader_.Terms(problem_.clamps(), problem_.packed_clamps(),
-                                                       "clamps", "packed_clamps"));
+    ASSIGN_OR_RETURN(
+        const Terms clamps,
+        reader_.Settings(problem_.clamps(), problem_.packed_clamps(), "clamps", "packed_clamps"));
     for (size_t k = 0; k < clamps.size(); ++k) {
-      const bool boolean = spec_.variables()[clamps[k].variable].boolean();
-      const Term test = boolean ? Clause::AsTest(clamps[k]) : clamps[k];
-      if (!boolean && test.test != Term::kIs) return Invalid("clamps[", k, "]: must be NAME=VALUE");
-      const absl::Status status =
-          spec_.Clamp(test.variable, test.test == Term::kIs ? test.value : 1 - test.value);
+      const absl::Status status = spec_.Clamp(clamps[k].variable, clamps[k].value);
       if (!status.ok()) return Invalid("clamps[", k, "]: ", status.message());
     }
     return absl::OkStatus();

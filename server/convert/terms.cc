@@ -95,6 +95,21 @@ absl::StatusOr<std::vector<Term>> TermReader::Terms(const Texts& texts,
   return terms;
 }
 
+absl::StatusOr<std::vector<Term>> TermReader::Settings(const Texts& texts,
+                                                       const v1::PackedTerms& packed,
+                                                       const char* texts_name,
+                                                       const char* packed_name) {
+  ASSIGN_OR_RETURN(std::vector<Term> terms, Terms(texts, packed, texts_name, packed_name));
+  for (size_t k = 0; k < terms.size(); ++k) {
+    Term& term = terms[k];
+    if (term.test == Term::kIs) continue;
+    if (!variables_[term.variable].boolean())
+      return Invalid(texts_name, "[", k, "]: must be NAME=VALUE");
+    term = {term.variable, Term::kIs, term.test == Term::kItself ? 1 : 1 - term.value};
+  }
+  return terms;
+}
+
 absl::StatusOr<std::vector<int32_t>> TermReader::Tuples(const v1::ValueList& list,
                                                         std::span<const Term> columns) {
   const bool as_text = !list.labels().empty();

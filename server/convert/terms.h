@@ -22,6 +22,12 @@ class TermReader {
                                                        const char* texts_name = "over",
                                                        const char* packed_name = "packed");
 
+  // The same where each term must fix a variable. All come back as "variable = value".
+  absl::StatusOr<std::vector<constraints::Term>> Settings(const Texts& texts,
+                                                          const v1::PackedTerms& packed,
+                                                          const char* texts_name,
+                                                          const char* packed_name);
+
   // Whole tuples of values for the columns' variables.
   absl::StatusOr<std::vector<int32_t>> Tuples(const v1::ValueList& list,
                                               std::span<const constraints::Term> columns);

@@ -1,14 +1,17 @@
 #include "server/convert/warm_start.h"
 
 #include <algorithm>
+#include <ranges>
 #include <string>
 
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_split.h"
 #include "core/base/text.h"
+#include "core/constraints/portfolio/solvable.h"
 #include "core/formats/tour/tour_files.h"
 #include "core/tables/records.h"
 #include "server/convert/json.h"
+#include "server/convert/terms.h"
 
 namespace harmonium::convert {
 namespace {
@@ -21,14 +24,36 @@ absl::Status AddValue(std::string_view word, Values& values) {
   return absl::OkStatus();
 }
 
+// Each label is a test, as a clamp is.
+absl::StatusOr<Values> FromLabels(const TermReader::Texts& labels, const Model& model,
+                                  Checkpoint& checkpoint) {
+  using constraints::kUnset;
+  const constraints::ConstraintModel* set = constraints::ConstraintSetOf(model);
+  if (set == nullptr) return Invalid("values: is missing; only a constraint set's labels are read");
+  TermReader reader(set->variables(), checkpoint);
+  ASSIGN_OR_RETURN(const auto settings, reader.Settings(labels, {}, "labels", "values"));
+  Values values(set->size(), kUnset);
+  for (const auto& [k, setting] : std::views::enumerate(settings)) {
+    const int32_t earlier = std::exchange(values[setting.variable], setting.value);
+    if (earlier != kUnset && earlier != setting.value)
+      return Invalid("labels[", k, "]: ", set->variables().Describe(setting.variable),
+                     " has two values");
+  }
+  return values;
+}
+
 // A Result in JSON, or whole numbers between any separators.
-absl::StatusOr<Values> ReadValues(std::string_view text, Checkpoint& checkpoint) {
+absl::StatusOr<Values> ReadValues(std::string_view text, const Model& model,
+                                  Checkpoint& checkpoint) {
   const absl::string_view whole(text.data(), text.size());
   Values values;
   if (absl::StartsWith(absl::StripLeadingAsciiWhitespace(whole), "{")) {
     v1::Result result;
     RETURN_IF_ERROR(ParseJson(text, result, checkpoint));
-    values.assign(result.solution().values().begin(), result.solution().values().end());
+    const v1::Solution& solution = result.solution();
+    if (solution.values().empty() && !solution.labels().empty())
+      return Prefixed("solution.", FromLabels(solution.labels(), model, checkpoint));
+    values.assign(solution.values().begin(), solution.values().end());
   } else {
     for (const absl::string_view word :
          absl::StrSplit(whole, absl::ByAnyChar(" \t\r\n,;[]"), absl::SkipEmpty())) {
@@ -48,6 +73,7 @@ absl::StatusOr<Values> ReadVariables(std::string_view text, const Model& model,
   for (size_t row = 0; row < table.rows; ++row)
     RETURN_IF_ERROR(AddValue(table.cell(row, 2), values));
   RETURN_IF_ERROR(model.CheckStart(values));
+  if (!model.IsComplete(values)) return Invalid("needs a value for every variable");
   RETURN_IF_ERROR(checkpoint.Hold(model.label_bytes() + sizeof(std::string) * values.size()));
   const std::vector<std::string> labels = model.Labels(values);
   const auto unguarded = [](std::string_view cell) {
@@ -69,7 +95,7 @@ absl::StatusOr<Values> ReadFile(std::string_view bytes, const Model& model,
   constexpr double kBytesPerByte = 4;
   RETURN_IF_ERROR(checkpoint.Hold(kBytesPerByte * text.size()));
   if (text.starts_with("variable")) return ReadVariables(text, model, checkpoint);
-  absl::StatusOr<Values> plain = ReadValues(text, checkpoint);
+  absl::StatusOr<Values> plain = ReadValues(text, model, checkpoint);
   const auto* tour = dynamic_cast<const tour::TourModel*>(&model);
   if (tour == nullptr || !absl::IsInvalidArgument(plain.status())) return plain;
   return formats::ReadRoute(text, tour->spec(), checkpoint);
@@ -79,10 +105,10 @@ absl::StatusOr<Values> ReadFile(std::string_view bytes, const Model& model,
 
 absl::StatusOr<Values> ToWarmStart(const v1::Solution& solution, std::string_view file,
                                    const Model& model, Checkpoint& checkpoint) {
-  if (solution.values().empty() && solution.labels_size() > 0)
-    return Invalid("warm_start.values: is missing; labels are not read");
+  if (file.empty() && solution.values().empty() && !solution.labels().empty())
+    return Prefixed("warm_start.", FromLabels(solution.labels(), model, checkpoint));
   if (file.empty()) return Values(solution.values().begin(), solution.values().end());
-  if (!solution.values().empty())
+  if (!solution.values().empty() || !solution.labels().empty())
     return Invalid("warm_start_file: give it or warm_start, not both");
   // What the readers note is about the problem's own file, and would mislead here.
   const size_t notes = checkpoint.notes().size();

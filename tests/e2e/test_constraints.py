@@ -3,7 +3,7 @@ import json
 
 import pytest
 
-from conftest import EXAMPLES, harmonium, solve
+from conftest import EXAMPLES, harmonium, refusal, solve
 
 
 def named(result):
@@ -135,3 +135,41 @@ def test_a_csv_output_names_the_variables_and_starts_another_run(tmp_path):
     assert again["objective"] <= first["objective"]
     output.write_text(output.read_text().replace(rows[3][0], "another"))
     assert "line 5" in harmonium("solve", problem, "--warm-start", output).stderr
+
+
+def test_a_conflict_is_printed_by_name(problem_file):
+    path = problem_file(
+        variables=[{"names": ["rain", "picnic", "hat"]}],
+        clamps=["rain", "hat"],
+        constraints=[
+            {"name": "stay dry", "only_if": ["rain"], "over": ["!picnic"], "clause": {}},
+            {"over": ["picnic"], "clause": {}},
+        ],
+    )
+    lines = harmonium("solve", path).stdout.partition("conflict")[2].splitlines()
+    assert [line.strip() for line in lines] == [
+        "these can't all hold:",
+        "the clamp rain=1",
+        "stay dry",
+        "constraints[1]",
+    ]
+
+
+def test_a_warm_start_may_name_a_few_variables(problem_file, tmp_path):
+    names = [f"x{k}" for k in range(20)]
+    path = problem_file(
+        variables=[{"names": names, "range": {"min": 0, "max": 19}}],
+        constraints=[{"over": names, "all_different": {}}],
+    )
+    start = tmp_path / "start.json"
+    start.write_text(json.dumps({"solution": {"labels": ["x3=17", "x11=2"]}}))
+    result = solve(path, "--warm-start", start)
+    assert result["status"] == "STATUS_OPTIMAL"
+    assert (named(result)["x3"], named(result)["x11"]) == ("17", "2")
+
+
+def test_a_table_of_values_as_a_warm_start_leaves_none_open(problem_file, tmp_path):
+    path = problem_file(variables=[{"names": ["x"], "list": {"labels": ["a", "b"]}}])
+    start = tmp_path / "start.csv"
+    start.write_text(f"variable,value,code\nx,a,{-(2**31)}\n")
+    assert "every variable" in refusal("solve", path, "--warm-start", start)

@@ -76,7 +76,7 @@ def test_expressions_are_shown_and_evaluated_as_written(client):
         assert repr(expression) == text
         assert result[expression] == value and type(result[expression]) is type(value)
     assert repr(x < y) == "x - y <= -1"
-    assert repr(x + 1 != y) == "x + 1 != y"
+    assert repr(y != x + 1) == "y != x + 1"
     assert repr((x == 2) | (colour != "red")) == "(x == 2) | (colour != 'red')"
 
 
@@ -109,3 +109,32 @@ def test_a_gap_limit_stops_at_a_bound_that_holds(client, sign):
     assert result.gap <= 0.1
     with pytest.raises(harmonium.HarmoniumError, match="gap_limit: must be a share"):
         client.solve(model, gap_limit=5)
+
+
+@pytest.mark.parametrize("by_name", [False, True])
+def test_a_partial_warm_start_is_kept_and_completed(client, by_name):
+    model = harmonium.Constraints()
+    rows = [model.choice(f"queen {k}", range(100, 130)) for k in range(30)]
+    for slope in (0, 1, -1):
+        model.all_different([row + slope * k for k, row in enumerate(rows)])
+    given = {rows[3]: 117, rows[20]: 104, rows[29]: 129}
+    start = {row.name: value for row, value in given.items()} if by_name else given
+    for result in (
+        client.solve(model, warm_start=start, seed=1),
+        client.submit(model, warm_start=start, seed=2).result(),
+    ):
+        assert result.status == "optimal"
+        assert {row: result[row] for row in given} == given
+
+
+def test_a_partial_warm_start_binds_nothing_and_is_checked(client):
+    model = harmonium.Constraints()
+    x, y = model.integer("x", 0, 1000), model.integer("y", 0, 1000)
+    model.add(x + 2 * y <= 900)
+    model.maximize(x + y)
+    for start in ({y: 300}, {y: 1000}, {x: 1, y: 1}, {}):
+        assert client.solve(model, warm_start=start, seed=1).objective == 900
+    with pytest.raises(harmonium.HarmoniumError, match=r"warm_start.labels\[0\]: .*z=1"):
+        client.solve(model, warm_start={"z": 1})
+    with pytest.raises(harmonium.HarmoniumError, match="1001 is outside"):
+        client.solve(model, warm_start={x: 1001})

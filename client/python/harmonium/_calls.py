@@ -18,6 +18,7 @@ from google.protobuf import message_factory
 
 from harmonium._constraints import Constraints
 from harmonium._errors import HarmoniumError
+from harmonium._expressions import Variable
 from harmonium._problems import FilePath, problem_file
 from harmonium._results import Result
 from harmonium._tables import ModelSource, to_given, to_model, to_table
@@ -30,6 +31,7 @@ if TYPE_CHECKING:
 
 Solvable = Problem | Constraints | FilePath
 
+_UNSET = -(2**31)  # In a warm start, as result.proto has it.
 _FIRST_PAUSE = 0.05
 _LONGEST_PAUSE = 0.5
 
@@ -49,7 +51,7 @@ class Options(TypedDict, total=False):
     progress_solutions: bool
     method: str
     dynamics: Mapping[str, Any]
-    warm_start: Result | Iterable[int] | None
+    warm_start: Result | Iterable[int] | Mapping[Any, int | str] | None  # By Variable or by name.
 
 
 class CompleteOptions(TypedDict, total=False):
@@ -73,6 +75,20 @@ def _markers(missing: Sequence[str] | None) -> Sequence[str]:
     return [missing] if isinstance(missing, str) else list(missing) or [""]
 
 
+def _warm_start(
+    start: Result | Iterable[int] | Mapping[Any, int | str], problem: Problem
+) -> dict[str, Any]:
+    if not isinstance(start, Mapping):
+        return {"values": start.values if isinstance(start, Result) else start}
+    if not problem.HasField("constraints") or not all(isinstance(v, Variable) for v in start):
+        plain = {k: int(v) if isinstance(v, bool) else v for k, v in start.items()}
+        return {"labels": [f"{getattr(k, 'name', k)}={v}" for k, v in plain.items()]}
+    values = [_UNSET] * sum(len(g.names) or g.count for g in problem.constraints.variables)
+    for variable, value in start.items():
+        values[variable.index] = variable._stored(value)
+    return {"values": values}
+
+
 def solve_fields(problem: Solvable, options: Options) -> dict[str, Any]:
     if isinstance(problem, Constraints):
         problem = Problem(constraints=problem.problem)
@@ -84,7 +100,7 @@ def solve_fields(problem: Solvable, options: Options) -> dict[str, Any]:
         fields["method"] = "METHOD_" + fields["method"].upper().replace("-", "_")
     request: dict[str, Any] = {"problem": problem, "options": SolveOptions(**fields)}
     if start is not None:
-        request["warm_start"] = {"values": start.values if isinstance(start, Result) else start}
+        request["warm_start"] = _warm_start(start, problem)
     return request
 
 

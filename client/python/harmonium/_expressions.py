@@ -262,6 +262,12 @@ class Variable(Expression):
     def _code(self, value: int | str) -> int:
         if self.values is None or not isinstance(self.values[0], str):
             return operator.index(value)  # type: ignore[arg-type]
+        return self._stored(value)
+
+    def _stored(self, value: int | str) -> int:
+        """As Solution.values has it: for any list of values, the position."""
+        if self.values is None:
+            return operator.index(value)  # type: ignore[arg-type]
         if value not in self.values:
             raise ValueError(f"{value!r} is not a value of {self.name}")
         return self.values.index(value)

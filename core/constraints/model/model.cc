@@ -131,6 +131,7 @@ absl::Status ConstraintModel::CheckStart(const Values& values) const {
     return Invalid("values: has ", values.size(), " entries, but there are ", size(), " variables");
   }
   for (uint32_t i = 0; i < size(); ++i) {
+    if (values[i] == kUnset) continue;
     const Domain& domain = variables()[i];
     if (!domain.Holds(values[i])) {
       return Invalid("values[", i, "]: ", values[i], " is outside ", domain.first, " to ",

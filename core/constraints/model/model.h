@@ -13,6 +13,9 @@ namespace harmonium::constraints {
 
 inline constexpr uint32_t kMostTerms = 1U << 27;
 
+// In a warm start, a value that is left to the search. No domain has it.
+inline constexpr int32_t kUnset = INT32_MIN;
+
 // Where a constraint came from, for naming it in a result.
 struct Origin {
   uint32_t index = 0;  // Among the caller's constraints.
@@ -106,7 +109,7 @@ class ConstraintModel {
   bool names_constraints() const { return !spec_.names_.empty(); }
   std::string Label(uint32_t variable, int32_t value) const;
 
-  // A warm start may break constraints, but not clamps.
+  // A warm start may break constraints and have values that are kUnset, but it keeps to the clamps.
   absl::Status CheckStart(const Values& values) const;
   std::vector<std::string> Labels(const Values& values) const;
   size_t label_bytes() const;

@@ -9,6 +9,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <ranges>
 
 #include "core/anneal/rounds.h"
 #include "core/anneal/search.h"
@@ -40,6 +41,10 @@ struct Tuning {
   OURS(double, repair_least, 1e5);
   // It takes at most one of this many parts of the work that is left.
   OURS(double, repair_parts, 4);
+  // Each of the two searches that complete a partial warm start gets this many sweeps.
+  OURS(double, completion_sweeps, 300);
+  // But at most one of this many parts of the work.
+  OURS(double, completion_parts, 10);
   // With no limits, the fruitless ticks after which a run may stop.
   OURS(double, least_patience, 2e7);
   // The sweeps that are added to that.
@@ -69,13 +74,14 @@ class Portfolio final : public Search {
 
   Task<> Prepare(Strand& strand) override {
     domains_ = co_await Domains::Create(model_, strand);
-    co_await ReportStart(strand);
+    co_await ReportStart(domains_, strand);
     infeasible_ = !co_await domains_.Propagate(model_, strand);
     if (infeasible_) {
       domains_ = co_await Domains::Create(model_, strand);
       co_return;
     }
-    co_await ReportStart(strand);
+    co_await ReportStart(domains_, strand);
+    if (std::ranges::contains(options_.warm_start, kUnset)) co_await CompleteStart(strand);
     if (FitsEnumeration(model_, domains_)) {
       Incumbent incumbent(model_, domains_, strand, start_);
       co_await Enumerate(incumbent);
@@ -143,16 +149,40 @@ class Portfolio final : public Search {
   }
 
   // The warm start, or else zeros, brought within the domains.
-  Task<> ReportStart(Strand& strand) {
+  Task<> ReportStart(const Domains& domains, Strand& strand) {
     Values values = options_.warm_start;
     values.resize(model_.size());
     co_await strand.ForEach(values.size(), 3, [&](uint32_t variable) {
-      values[variable] = domains_.Nearest(variable, values[variable]);
+      values[variable] =
+          domains.Nearest(variable, values[variable] == kUnset ? 0 : values[variable]);
     });
     if (start_.rescored && values == start_.values) co_return;
     const Score score = co_await model_.Evaluate(values, strand);
     start_ = {std::move(values), score, true};
     strand.Report(start_);
+  }
+
+  // Holds the values that a partial warm start gives, and searches briefly for the others. These
+  // two tactics prove nothing, so what is true only of the narrower domains can't end the run.
+  Task<> CompleteStart(Strand& strand) {
+    Domains held = domains_;
+    co_await strand.ForEach(model_.size(), 5, [&](uint32_t variable) {
+      const int32_t value = options_.warm_start[variable];
+      if (held.Allows(variable, value)) held.Restrict(variable, value, value);
+    });
+    if (!co_await held.Propagate(model_, strand)) co_return;
+    co_await ReportStart(held, strand);
+    const auto is_fixed = [&](uint32_t variable) { return held.fixed(variable); };
+    if (std::ranges::all_of(std::views::iota(size_t{0}, model_.size()), is_fixed)) co_return;
+    Incumbent incumbent(model_, held, strand, start_);
+    const Ticks length = std::min(kTuning.first_round + kTuning.completion_sweeps * sweep_cost(),
+                                  strand.remaining() / kTuning.completion_parts);
+    for (const bool anneals : {false, true}) {
+      const TacticPtr tactic =
+          anneals ? NewAnnealing(incumbent, kClaims.annealing) : NewWeighting(incumbent);
+      if (!incumbent.concluded()) co_await tactic->Play(length);
+    }
+    start_ = incumbent.best();
   }
 
   std::vector<Player> Recruit(Incumbent& incumbent) const {

@@ -1,5 +1,7 @@
 #include "core/constraints/portfolio/solvable.h"
 
+#include <algorithm>
+
 #include "core/constraints/portfolio/portfolio.h"
 
 namespace harmonium::constraints {
@@ -8,6 +10,8 @@ namespace {
 class SolvableModel final : public Model {
  public:
   explicit SolvableModel(std::shared_ptr<const ConstraintModel> model) : model_(std::move(model)) {}
+
+  const ConstraintModel& model() const { return *model_; }
 
   std::string_view family() const override { return "constraints"; }
   size_t size() const override { return model_->size(); }
@@ -21,6 +25,9 @@ class SolvableModel final : public Model {
   Ticks listing_cost() const override { return evaluation_cost(); }
   absl::Status CheckStart(const Values& values) const override {
     return model_->CheckStart(values);
+  }
+  bool IsComplete(const Values& start) const override {
+    return start.size() == size() && !std::ranges::contains(start, kUnset);
   }
   std::vector<std::string> Labels(const Values& values) const override {
     return model_->Labels(values);
@@ -38,6 +45,11 @@ class SolvableModel final : public Model {
 };
 
 }  // namespace
+
+const ConstraintModel* ConstraintSetOf(const Model& model) {
+  const auto* solvable = dynamic_cast<const SolvableModel*>(&model);
+  return solvable != nullptr ? &solvable->model() : nullptr;
+}
 
 std::shared_ptr<const Model> Solvable(std::shared_ptr<const ConstraintModel> model) {
   return std::make_shared<SolvableModel>(std::move(model));
