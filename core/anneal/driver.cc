@@ -224,7 +224,8 @@ void Driver::Collect(Thread& thread, Instant now) {
   if (strand.conflict_ || (strand.lower_bound_ == kInfinity && lower_bound_ < kInfinity))
     stall_.NoteImprovement(now, work_);
   lower_bound_ = std::max(lower_bound_, strand.lower_bound_);
-  if (strand.conflict_) conflict_ = *std::exchange(strand.conflict_, std::nullopt);
+  if (std::optional<Conflict> news = std::exchange(strand.conflict_, std::nullopt))
+    conflict_ = *std::move(news);
   if (!std::exchange(strand.has_news_, false)) return;
 
   const std::vector<SharedSolution>& found = strand.elite_.solutions();

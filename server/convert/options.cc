@@ -41,7 +41,7 @@ absl::StatusOr<Limits> ToLimits(const v1::SolveOptions& proto) {
     limits.target = proto.target();
   }
   if (proto.has_gap_limit()) {
-    if (!(proto.gap_limit() >= 0 && proto.gap_limit() < 1))
+    if (std::isnan(proto.gap_limit()) || proto.gap_limit() < 0 || proto.gap_limit() >= 1)
       return Invalid("gap_limit: must be a share from 0 to below 1, such as 0.01 for 1%");
     limits.gap = proto.gap_limit();
   }

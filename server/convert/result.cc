@@ -135,6 +135,7 @@ v1::Progress ToProto(const Model& model, const Progress& progress) {
   proto.set_best_violation(progress.best->score.violation);
   proto.set_acceptance_rate(progress.acceptance_rate);
   SetBound(model, progress, proto);
+  proto.set_infeasible(progress.lower_bound == kInfinity);
   return proto;
 }
 

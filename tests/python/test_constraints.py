@@ -2,6 +2,7 @@ import itertools
 import operator
 from fractions import Fraction
 
+import numpy as np
 import pytest
 
 import harmonium
@@ -69,12 +70,15 @@ def test_expressions_are_shown_and_evaluated_as_written(client):
     for text, value in [
         ("-x + 2 * y - 1", 11),
         ("0.5 * x + 3 * (colour == 'blue')", 4.0),
+        ("0", 0),
         ("(y != 7)", 0),
         ("colour", "blue"),
     ]:
         expression = eval(text, {"x": x, "y": y, "colour": colour})
         assert repr(expression) == text
         assert result[expression] == value and type(result[expression]) is type(value)
+    with pytest.raises(TypeError, match="not x <= 2"):
+        result[x < 3]
     assert repr(x < y) == "x - y <= -1"
     assert repr(y != x + 1) == "y != x + 1"
     assert repr((x == 2) | (colour != "red")) == "(x == 2) | (colour != 'red')"
@@ -132,9 +136,19 @@ def test_a_partial_warm_start_binds_nothing_and_is_checked(client):
     x, y = model.integer("x", 0, 1000), model.integer("y", 0, 1000)
     model.add(x + 2 * y <= 900)
     model.maximize(x + y)
-    for start in ({y: 300}, {y: 1000}, {x: 1, y: 1}, {}):
+    for start in ({y: 300}, {y: 1000}, {x: 1, y: np.True_}, {}):
         assert client.solve(model, warm_start=start, seed=1).objective == 900
     with pytest.raises(harmonium.HarmoniumError, match=r"warm_start.labels\[0\]: .*z=1"):
         client.solve(model, warm_start={"z": 1})
-    with pytest.raises(harmonium.HarmoniumError, match="1001 is outside"):
+    with pytest.raises(harmonium.HarmoniumError, match=r'1001 is outside .* "x"'):
         client.solve(model, warm_start={x: 1001})
+
+
+def test_progress_says_that_there_is_no_solution_while_a_conflict_is_sought(client):
+    model = harmonium.Constraints()
+    chain = [model.integer(f"x{k}", 0, 1000) for k in range(1002)]
+    for earlier, later in itertools.pairwise(chain):
+        model.add(earlier < later)
+    run = client.start(model, time_limit=60, progress_interval=0.001)
+    assert any(progress.infeasible for progress in run)
+    run.cancel()

@@ -38,7 +38,8 @@ std::string Sparkline(std::span<const service::History::Point> points, size_t wi
 void ProgressView::Show(const v1::Progress& progress, const service::History& history) {
   const double seconds = progress.elapsed_seconds();
   const std::pair best(progress.best_violation(), progress.best_energy());
-  const std::string standing = best.first > 0
+  const std::string standing = progress.infeasible() ? std::string("infeasible      ")
+                               : best.first > 0
                                    ? absl::StrFormat("broken %-9.6g", best.first)
                                    : absl::StrFormat("best %-11.12g", progress.best_objective());
   const std::string text = absl::StrFormat("%7.3fs  %s energy %-11.9g T %-8.3g", seconds, standing,

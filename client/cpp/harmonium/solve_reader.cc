@@ -8,6 +8,7 @@ void Remember(v1::Progress& progress, v1::Result& result) {
   result.set_seed(progress.seed());
   result.set_solve_seconds(progress.elapsed_seconds());
   result.set_work(progress.work());
+  if (progress.infeasible()) result.set_status(v1::STATUS_INFEASIBLE);
   if (!progress.has_solution()) return;
   result.MergeFrom(progress.about());
   if (progress.best_violation() == 0) result.set_status(v1::STATUS_FEASIBLE);

@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 
 import grpc
+import numpy as np
 from google.protobuf import message_factory
 
 from harmonium._constraints import Constraints
@@ -80,9 +81,9 @@ def _warm_start(
 ) -> dict[str, Any]:
     if not isinstance(start, Mapping):
         return {"values": start.values if isinstance(start, Result) else start}
+    start = {k: int(v) if isinstance(v, bool | np.bool_) else v for k, v in start.items()}
     if not problem.HasField("constraints") or not all(isinstance(v, Variable) for v in start):
-        plain = {k: int(v) if isinstance(v, bool) else v for k, v in start.items()}
-        return {"labels": [f"{getattr(k, 'name', k)}={v}" for k, v in plain.items()]}
+        return {"labels": [f"{getattr(k, 'name', k)}={v}" for k, v in start.items()]}
     values = [_UNSET] * sum(len(g.names) or g.count for g in problem.constraints.variables)
     for variable, value in start.items():
         values[variable.index] = variable._stored(value)

@@ -193,6 +193,8 @@ class Expression:
     def _strictly(self, other: Expression | float, side: int) -> Condition:
         """Variables are whole, so the sum moves in steps, and must be a step past the bound."""
         weights, constant = (self - other)._flattened()
+        if not all(map(math.isfinite, (constant, *weights.values()))):
+            raise ValueError("a comparison needs finite numbers")
         steps = math.lcm(*(Fraction(_meant(weight)).denominator for weight in weights.values()))
         if steps > _LARGEST_DIVISOR:
             raise ValueError("these fractions are too fine for < and >; use <= or >= and a margin")

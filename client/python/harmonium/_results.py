@@ -77,12 +77,14 @@ class Result:
     @overload
     def __getitem__(self, asked: Variable) -> int | str: ...  # type: ignore[overload-overlap]
     @overload
-    def __getitem__(self, asked: Expression) -> float: ...
-    def __getitem__(self, asked: Expression) -> float | str:
+    def __getitem__(self, asked: Expression | float) -> float: ...
+    def __getitem__(self, asked: Expression | float) -> float | str:
         codes = self.message.solution.values
         if isinstance(asked, Variable):
             return asked._term.variable.meaning(codes[asked.index])
-        return asked._at(codes)
+        if not isinstance(asked, Expression | int | float):
+            raise TypeError(f"a result has the values of variables, tests and sums; not {asked!r}")
+        return Expression((1, asked))._at(codes)
 
     def __repr__(self) -> str:
         facts = f"{self.status}, objective={self.objective}, stopped by {self.stop_reason}"

@@ -20,18 +20,18 @@ struct Tuning {
   // It may take this many times the work of the proof, which it has to repeat at least once.
   OURS(double, work_ratio, 2);
   // Or these ticks, if that is more. A person who is told "infeasible" will wait so long for why.
-  OURS(double, least_work, 3e9);
+  OURS(double, least_work, 1e9);
+  // The same until there is a first conflict. Where none comes soon, the proof had an argument that
+  // the refuter lacks.
+  OURS(double, least_first_work, 1e8);
 };
 const Tuning kTuning;
 
-// One of the caller's rules, which a file's reader may have made several constraints, or a clamp.
+// A hard constraint, or a clamp.
 struct Suspect {
   enum class Standing : uint8_t { kUntried, kNeeded, kUndecided };
 
-  bool is_clamp() const { return count == 0; }
-
-  uint32_t first = 0;  // Among the model's constraints.
-  uint32_t count = 0;
+  const Constraint* constraint = nullptr;
   Refuter::Clamp clamp;
   Standing standing = Standing::kUntried;
 };
@@ -41,11 +41,15 @@ class ConflictSearch {
   ConflictSearch(const ConstraintModel& model, Strand& strand) : model_(model), strand_(strand) {}
 
   Task<> Run() {
-    const Ticks end =
-        strand_.spent() + std::max(kTuning.least_work, kTuning.work_ratio * strand_.spent());
-    while (!fiber_.done() && strand_.spent() < end) {
+    const Ticks proof = strand_.spent();
+    Ticks least = kTuning.least_first_work;
+    while (!fiber_.done() &&
+           strand_.spent() < proof + std::max(least, kTuning.work_ratio * proof)) {
       co_await fiber_.Slice(kTicksPerUnit, strand_);
-      if (news_) strand_.Explain(*std::exchange(news_, std::nullopt));
+      if (std::optional<Conflict> news = std::exchange(news_, std::nullopt)) {
+        strand_.Explain(*std::move(news));
+        least = kTuning.least_work;
+      }
     }
   }
 
@@ -82,15 +86,8 @@ class ConflictSearch {
     for (const auto& [variable, value] : model_.clamps())
       all.push_back({.clamp = {variable, value}});
     std::ranges::sort(all, {}, &Suspect::clamp);
-    const std::deque<Constraint>& constraints = model_.constraints();
-    for (uint32_t k = 0; k < constraints.size(); ++k) {
-      if (!constraints[k].hard()) continue;
-      if (k > 0 && constraints[k - 1].hard() &&
-          constraints[k - 1].origin.index == constraints[k].origin.index) {
-        ++all.back().count;
-      } else {
-        all.push_back({.first = k, .count = 1});
-      }
+    for (const Constraint& constraint : model_.constraints()) {
+      if (constraint.hard()) all.push_back({.constraint = &constraint});
     }
     return all;
   }
@@ -100,9 +97,11 @@ class ConflictSearch {
     std::deque<Constraint> constraints;
     std::vector<Refuter::Clamp> clamps;
     for (const Suspect& suspect : chosen) {
-      if (suspect.is_clamp()) clamps.push_back(suspect.clamp);
-      const auto first = model_.constraints().begin() + suspect.first;
-      constraints.insert(constraints.end(), first, first + suspect.count);
+      if (suspect.constraint != nullptr) {
+        constraints.push_back(*suspect.constraint);
+      } else {
+        clamps.push_back(suspect.clamp);
+      }
     }
     std::vector<bool> used;
     const Oracle::Answer answer = refuter.Decide(constraints, clamps, used);
@@ -114,30 +113,26 @@ class ConflictSearch {
       for (const Term& term : model_.ScopeOf(constraints[k]).terms) involved.insert(term.variable);
     }
     suspects_.clear();
-    auto mark = used.begin();
-    for (const Suspect& suspect : chosen) {
-      const auto own = std::ranges::subrange(mark, mark + suspect.count);
-      if (suspect.is_clamp() ? involved.contains(suspect.clamp.first)
-                             : std::ranges::contains(own, true))
+    for (size_t next = 0; const Suspect& suspect : chosen) {
+      if (suspect.constraint != nullptr ? used[next++] : involved.contains(suspect.clamp.first))
         suspects_.push_back(suspect);
-      mark = own.end();
     }
     Publish();
     return answer;
   }
 
   void Publish() {
+    Conflict& conflict = news_.emplace(Conflict());
     if (suspects_.size() > Breaches::kMostListed) return;
-    Conflict& conflict = news_.emplace(Conflict{.minimal = true});
+    conflict.minimal = true;
     for (const Suspect& suspect : suspects_) {
       conflict.minimal = conflict.minimal && suspect.standing == Standing::kNeeded;
-      if (suspect.is_clamp()) {
+      if (const Constraint* constraint = suspect.constraint; constraint != nullptr) {
+        conflict.members.push_back({constraint->origin.index, model_.NameOf(*constraint)});
+      } else {
         conflict.members.push_back(
             {std::nullopt, model_.Label(suspect.clamp.first, suspect.clamp.second)});
-        continue;
       }
-      const Constraint& constraint = model_.constraints()[suspect.first];
-      conflict.members.push_back({constraint.origin.index, model_.NameOf(constraint)});
     }
   }
 

@@ -135,7 +135,7 @@ absl::Status ConstraintModel::CheckStart(const Values& values) const {
     const Domain& domain = variables()[i];
     if (!domain.Holds(values[i])) {
       return Invalid("values[", i, "]: ", values[i], " is outside ", domain.first, " to ",
-                     domain.last);
+                     domain.last, ", the values of ", variables().Describe(i));
     }
     if (const auto clamp = clamps().find(i);
         clamp != clamps().end() && clamp->second != values[i]) {

@@ -85,7 +85,7 @@ class Portfolio final : public Search {
     if (FitsEnumeration(model_, domains_)) {
       Incumbent incumbent(model_, domains_, strand, start_);
       co_await Enumerate(incumbent);
-      if (incumbent.infeasible()) co_await ExplainAndEnd(strand);
+      if (incumbent.infeasible()) co_await ExplainAndEnd(incumbent);
       co_return;
     }
     for (uint32_t variable = 0; variable < model_.size(); ++variable) {
@@ -117,7 +117,7 @@ class Portfolio final : public Search {
     if (!incumbent.concluded()) co_await Repair(incumbent);
     // The others wait for a meeting that never comes, since the run would end with their return.
     if (strand.index() > 0) co_await strand.Meet();
-    co_await ExplainAndEnd(strand);
+    co_await ExplainAndEnd(incumbent);
   }
 
   Ticks patience() const override {
@@ -135,12 +135,13 @@ class Portfolio final : public Search {
     co_await last->Play(std::min(length, incumbent.strand().remaining() / kTuning.repair_parts));
   }
 
-  Task<> ExplainAndEnd(Strand& strand) const {
+  Task<> ExplainAndEnd(Incumbent& incumbent) const {
+    Strand& strand = incumbent.strand();
     // A random formula's conflict is a large part of it, which takes many proofs to find and tells
     // nobody anything.
     const bool random = cnf_ != nullptr && cnf_->unstructured() && !cnf_->contradiction &&
                         !model_.names_constraints() && model_.clamps().empty();
-    if (!random) co_await FindConflict(model_, strand);
+    if (!random && !incumbent.explained()) co_await FindConflict(model_, strand);
     strand.End(Ending::kInfeasible);
   }
 

@@ -130,18 +130,6 @@ void PruneKind(const Linear& rule, const Scope& scope, Domains& domains) {
   }
 }
 
-void PruneKind(const Conditional& rule, const Scope& scope, Domains& domains) {
-  const bool applies = std::ranges::all_of(rule.Conditions(scope), [&](Term condition) {
-    return domains.Truth(Clause::AsTest(condition)) == true;
-  });
-  if (applies) {
-    Prune(rule.consequence(), rule.Inner(scope), domains);
-    return;
-  }
-  // These can also rule a condition out.
-  for (const Linear& sum : rule.big_m_sums()) PruneKind(sum, scope, domains);
-}
-
 void KeepSupported(const Table& rule, const Scope& scope, Domains& domains) {
   std::vector<absl::flat_hash_set<int32_t>> supported(rule.width());
   bool any = false;
@@ -175,12 +163,32 @@ void PruneKind(const Table& rule, const Scope& scope, Domains& domains) {
     PruneByClause(Table::Avoiding(scope, rule.TupleAt(row)), domains);
 }
 
-}  // namespace
-
-void Prune(const Rule& rule, const Scope& scope, Domains& domains) {
+void PrunePlain(const Rule& rule, const Scope& scope, Domains& domains) {
   Visit(rule, [&](const auto& kind) {
     if constexpr (requires { PruneKind(kind, scope, domains); }) PruneKind(kind, scope, domains);
   });
+}
+
+void PruneConditional(const Conditional& rule, const Scope& scope, Domains& domains) {
+  const bool applies = std::ranges::all_of(rule.Conditions(scope), [&](Term condition) {
+    return domains.Truth(Clause::AsTest(condition)) == true;
+  });
+  if (applies) {
+    PrunePlain(rule.consequence(), rule.Inner(scope), domains);
+    return;
+  }
+  // These can also rule a condition out.
+  for (const Linear& sum : rule.big_m_sums()) PruneKind(sum, scope, domains);
+}
+
+}  // namespace
+
+void Prune(const Rule& rule, const Scope& scope, Domains& domains) {
+  if (rule.kind() == RuleKind::kConditional) {
+    PruneConditional(static_cast<const Conditional&>(rule), scope, domains);
+  } else {
+    PrunePlain(rule, scope, domains);
+  }
 }
 
 }  // namespace harmonium::constraints

@@ -54,16 +54,6 @@ bool Encode(const Comparison& rule, const Scope& scope, Encoder& encoder) {
   return true;
 }
 
-bool Encode(const Conditional& rule, const Scope& scope, Encoder& encoder) {
-  // A table's costs go partly into the formula's constant, which no condition can waive.
-  if (rule.consequence().kind() == RuleKind::kTable && !encoder.hard()) return false;
-  std::vector<Literal> excuses;
-  for (const Term& condition : rule.Conditions(scope))
-    excuses.push_back(-encoder.Holds(Clause::AsTest(condition)));
-  return encoder.Unless(excuses,
-                        [&] { return EncodeRule(rule.consequence(), rule.Inner(scope), encoder); });
-}
-
 bool Encode(const Linear& rule, const Scope& scope, Encoder& encoder) {
   // Sums of fractions rarely coincide, so their diagram would be large, and might round otherwise.
   if (!rule.form().whole()) return false;
@@ -191,13 +181,29 @@ bool Encode(const Table& rule, const Scope& scope, Encoder& encoder) {
   return true;
 }
 
-}  // namespace
-
-bool EncodeRule(const Rule& rule, const Scope& scope, Encoder& encoder) {
+bool EncodePlain(const Rule& rule, const Scope& scope, Encoder& encoder) {
   return Visit(rule, [&](const auto& kind) {
     if constexpr (requires { Encode(kind, scope, encoder); }) return Encode(kind, scope, encoder);
     return false;
   });
+}
+
+bool EncodeConditional(const Conditional& rule, const Scope& scope, Encoder& encoder) {
+  // A table's costs go partly into the formula's constant, which no condition can waive.
+  if (rule.consequence().kind() == RuleKind::kTable && !encoder.hard()) return false;
+  std::vector<Literal> excuses;
+  for (const Term& condition : rule.Conditions(scope))
+    excuses.push_back(-encoder.Holds(Clause::AsTest(condition)));
+  return encoder.Unless(
+      excuses, [&] { return EncodePlain(rule.consequence(), rule.Inner(scope), encoder); });
+}
+
+}  // namespace
+
+bool EncodeRule(const Rule& rule, const Scope& scope, Encoder& encoder) {
+  return rule.kind() == RuleKind::kConditional
+             ? EncodeConditional(static_cast<const Conditional&>(rule), scope, encoder)
+             : EncodePlain(rule, scope, encoder);
 }
 
 }  // namespace harmonium::constraints

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 #include <numeric>
+#include <set>
 
 #include "core/base/tuning.h"
 #include "core/constraints/model/kinds/all_different.h"
@@ -65,8 +66,9 @@ class Colouring final : public Tactic {
   }
 
   double claim() const override {
-    return proper_.empty() || (colours_ >= std::max(2, clique_) && has_tables_) ? kClaims.colouring
-                                                                                : 0;
+    return proper_.empty() || (colours_ >= std::max(2, clique_size()) && has_tables_)
+               ? kClaims.colouring
+               : 0;
   }
 
  private:
@@ -76,6 +78,8 @@ class Colouring final : public Tactic {
   };
 
   const Domain& domain() const { return incumbent_.model().variables()[0]; }
+
+  int32_t clique_size() const { return static_cast<int32_t>(clique_.size()); }
 
   double EnergyOf(int32_t colours) const { return offset_ + colour_cost_ * colours; }
 
@@ -102,7 +106,11 @@ class Colouring final : public Tactic {
     std::ranges::stable_sort(order, std::greater(),
                              [&](uint32_t v) { return neighbours_[v].size(); });
     co_await FindClique(order);
-    incumbent_.RaiseLowerBound(clique_ > domain().size() ? kInfinity : EnergyOf(clique_));
+    if (clique_size() > domain().size()) {
+      incumbent_.Refute(co_await CliqueConflict());
+    } else {
+      incumbent_.RaiseLowerBound(EnergyOf(clique_size()));
+    }
 
     Values greedy(size_, -1);
     std::vector<uint32_t> taken_near(size_ + 1, UINT32_MAX);
@@ -115,6 +123,27 @@ class Colouring final : public Tactic {
     co_await Accept(std::move(greedy));
   }
 
+  // The edges among one vertex more than there are colours. Without any one of them its ends could
+  // share a colour, so this is minimal. Clause learning would take exponential time to find it.
+  Task<Conflict> CliqueConflict() const {
+    const ConstraintModel& model = incumbent_.model();
+    const size_t count = domain().size() + 1;
+    if (count * (count - 1) / 2 > Breaches::kMostListed) co_return Conflict();
+    std::set<std::pair<uint32_t, uint32_t>> edges;
+    for (size_t i = 0; i < count; ++i) {
+      for (size_t j = 0; j < i; ++j) edges.insert(std::minmax(clique_[i], clique_[j]));
+    }
+    Conflict conflict{.minimal = true};
+    co_await strand_.ForEach(model.constraints().size(), 50, [&](size_t k) {
+      const Constraint& constraint = model.constraints()[k];
+      if (!constraint.hard()) return;
+      const Scope scope = model.ScopeOf(constraint);
+      if (edges.erase(std::minmax({scope.variable(0), scope.variable(1)})) == 0) return;
+      conflict.members.push_back({constraint.origin.index, model.NameOf(constraint)});
+    });
+    co_return conflict;
+  }
+
   // Grows one greedily from each of the busiest vertices. Its size bounds the number of colours.
   Task<> FindClique(const std::vector<uint32_t>& order) {
     std::vector<uint32_t> beside(size_, UINT32_MAX);
@@ -123,16 +152,17 @@ class Colouring final : public Tactic {
                       kTuning.least_clique_work;
     for (size_t k = 0; k < size_ && strand_.spent() < end; ++k) {
       std::vector<uint32_t> candidates(neighbours_[order[k]].begin(), neighbours_[order[k]].end());
-      int32_t size = 1;
-      for (; !candidates.empty(); ++size) {
+      std::vector<uint32_t> clique = {order[k]};
+      while (!candidates.empty()) {
         const uint32_t chosen =
             std::ranges::max(candidates, {}, [&](uint32_t v) { return neighbours_[v].size(); });
+        clique.push_back(chosen);
         for (const uint32_t other : neighbours_[chosen]) beside[other] = chosen;
         co_await strand_.Spend(
             20 + 2 * static_cast<Ticks>(neighbours_[chosen].size() + candidates.size()));
         std::erase_if(candidates, [&](uint32_t v) { return beside[v] != chosen; });
       }
-      clique_ = std::max(clique_, size);
+      if (clique.size() > clique_.size()) clique_ = std::move(clique);
       co_await strand_.Spend(50);
     }
   }
@@ -147,7 +177,7 @@ class Colouring final : public Tactic {
     colours_ = static_cast<int32_t>(sizes.size() - std::ranges::count(sizes, 0)) - 1;
     for (int32_t rank = 0; rank < std::ssize(order); ++rank) sizes[order[rank]] = rank;
     for (int32_t& colour : colouring) colour = sizes[colour];
-    has_tables_ = colours_ >= std::max(2, clique_) && BorrowTables();
+    has_tables_ = colours_ >= std::max(2, clique_size()) && BorrowTables();
     proper_ = colouring;
     parents_ = {};
     steps_left_ = 0;
@@ -230,7 +260,7 @@ class Colouring final : public Tactic {
   bool has_tables_ = false;
   Grouped<uint32_t> neighbours_;
   TabuColouring tabu_{neighbours_, random_};
-  int32_t clique_ = 1;
+  std::vector<uint32_t> clique_;
   Values proper_;        // With its smallest class last.
   int32_t colours_ = 0;  // How many the present attempt may use.
   std::array<Individual, 2> parents_;

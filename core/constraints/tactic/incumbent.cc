@@ -60,6 +60,12 @@ void Incumbent::RaiseLowerBound(double energy) {
   if (MeetsLowerBound(strand_.cutoff())) Conclude();
 }
 
+void Incumbent::Refute(Conflict conflict) {
+  explained_ = true;
+  strand_.Explain(std::move(conflict));
+  RaiseLowerBound(kInfinity);
+}
+
 void Incumbent::Conclude() {
   concluded_ = true;
   if (best_.score.feasible()) {

@@ -32,6 +32,10 @@ class Incumbent {
   double lower_bound() const { return lower_bound_; }
   bool infeasible() const { return lower_bound_ == kInfinity; }
 
+  // There is no solution, and the tactic knows why.
+  void Refute(Conflict conflict);
+  bool explained() const { return explained_; }
+
   // The solutions that have been offered are the best that there are. If they are feasible,
   // that ends the run.
   void Conclude();
@@ -49,6 +53,7 @@ class Incumbent {
   double lower_bound_ = -kInfinity;
   Ticks offered_at_ = 0;
   bool concluded_ = false;
+  bool explained_ = false;
 };
 
 // The best assignment that a walk has met since it was last taken. Keeping it costs no more than

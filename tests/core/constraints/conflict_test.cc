@@ -107,6 +107,35 @@ TEST(Conflicts, AreMinimalWhereThereAreNoClauses) {
   EXPECT_TRUE(fractions.minimal);
 }
 
+TEST(Conflicts, TooFewColoursAreExplainedByAClique) {
+  constexpr uint32_t kColours = 19;
+  constexpr uint32_t kVertices = 23;
+  Checkpoint checkpoint;
+  Spec spec(false, checkpoint);
+  ASSERT_TRUE(spec.variables().Add(*spec.variables().Range(1, kColours), kVertices).ok());
+  std::vector<std::vector<Term>> edges;
+  for (uint32_t i = 0; i < kVertices; ++i) {
+    for (uint32_t j = 0; j < kVertices; ++j) {
+      if (i == j) continue;
+      Rule* rule = spec.Make<Comparison>(false, std::vector<int32_t>());
+      const Origin origin{static_cast<uint32_t>(edges.size())};
+      ASSERT_TRUE(
+          spec.Add(rule, edges.emplace_back(std::vector<Term>{{i}, {j}}), kHard, origin).ok());
+    }
+  }
+  const Outcome outcome = Solve(std::make_shared<ConstraintModel>(std::move(spec)), WithWork(50));
+  EXPECT_EQ(outcome.stop_reason, StopReason::kProof);
+  std::set<uint32_t> vertices;
+  std::set<std::pair<uint32_t, uint32_t>> pairs;
+  for (const uint32_t position : Positions(outcome.conflict)) {
+    const std::vector<Term>& ends = edges.at(position);
+    vertices.insert({ends[0].variable, ends[1].variable});
+    EXPECT_TRUE(pairs.insert(std::minmax(ends[0].variable, ends[1].variable)).second);
+  }
+  EXPECT_EQ(vertices.size(), kColours + 1);
+  EXPECT_EQ(pairs.size(), kColours * (kColours + 1) / 2);
+}
+
 TEST(Conflicts, ARunThatIsCutShortKeepsItsProofAndTheSmallestSoFar) {
   constexpr size_t kLength = 150;
   std::vector<SumRow> chain(kLength, {std::vector<double>(kLength), 1});

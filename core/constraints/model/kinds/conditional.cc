@@ -9,7 +9,7 @@
 namespace harmonium::constraints {
 
 absl::Status Conditional::Bind(const Scope& scope, Checkpoint& checkpoint) {
-  assert(condition_count_ <= scope.size());
+  assert(condition_count_ <= scope.size() && consequence_->kind() != RuleKind::kConditional);
   const std::span<const Term> conditions = Conditions(scope);
   for (size_t k = 0; k < conditions.size(); ++k) {
     const uint32_t variable = conditions[k].variable;

@@ -13,7 +13,7 @@ class Conditional final : public Rule {
  public:
   RuleKind kind() const override { return RuleKind::kConditional; }
 
-  // The Spec owns the consequence.
+  // The Spec owns the consequence, which is of another kind.
   Conditional(Rule* consequence, size_t condition_count)
       : consequence_(consequence), condition_count_(condition_count) {}
 
